@@ -1,0 +1,64 @@
+"""R inside this process. Importing this module starts R, so only a worker does."""
+
+# R goes first: it may need a newer C++ library than the one that NumPy would load.
+import rpy2.rinterface as r  # isort: skip
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rpy2.rinterface_lib import callbacks, embedded
+
+from r_reference.values import Factor, Frame
+
+_FILES = ("helpers.R", "experiment.R", "fold.R", "bridge.R")
+
+
+def _write_to_console(text: str) -> None:
+    print(text, end="", flush=True)
+
+
+def start() -> None:
+    callbacks.consolewrite_warnerror = _write_to_console
+    embedded.set_initoptions(("rpy2", "--quiet", "--no-save", "--no-restore"))
+    r.initr(interactive=False)
+    if not r.baseenv["requireNamespace"]("randomForest", quietly=True)[0]:
+        raise RuntimeError('it lacks randomForest; in R, run install.packages("randomForest")')
+    for name in _FILES:
+        r.baseenv["source"](str(Path(__file__).parent / name))
+
+
+def call(name: str, arguments: list[Any]) -> dict[str, Any]:
+    """The R function's `value` and `warnings`, or its `error`."""
+    reply: dict[str, Any] = _from_r(r.globalenv[".guarded"](name, _to_r(arguments)))
+    return reply
+
+
+def _to_r(value: Any) -> Any:
+    if isinstance(value, Frame):
+        columns = _to_r(list(value.columns.values()))
+        columns.names = r.StrSexpVector(list(value.columns))
+        return r.globalenv[".as_frame"](columns, value.rows)
+    if isinstance(value, Factor):
+        codes = np.where(value.codes < 0, -(2**31), value.codes.astype(np.int32) + 1)  # R's NA
+        vector = r.IntSexpVector.from_memoryview(codes.astype(np.int32).data)
+        return r.globalenv[".as_factor"](vector, r.StrSexpVector(value.levels), value.ordered)
+    if isinstance(value, np.ndarray):
+        return r.FloatSexpVector.from_memoryview(np.array(value, dtype=float).data)
+    if isinstance(value, list):
+        return r.ListSexpVector([_to_r(item) for item in value])
+    if isinstance(value, tuple):
+        return r.StrSexpVector(value)
+    kinds = {str: r.StrSexpVector, bool: r.BoolSexpVector, int: r.IntSexpVector}
+    return kinds[type(value)]([value])
+
+
+def _from_r(value: Any) -> Any:
+    if isinstance(value, r.ListSexpVector):
+        items = [_from_r(item) for item in value]
+        named = isinstance(value.names, r.StrSexpVector)
+        return dict(zip(value.names, items, strict=True)) if named else items
+    if isinstance(value, r.StrSexpVector):
+        return list(value)
+    if isinstance(value, r.FloatSexpVector | r.IntSexpVector | r.BoolSexpVector):
+        return np.array(value.memoryview()) if len(value) else np.empty(0)
+    return None

@@ -1,0 +1,47 @@
+# The two models, and the original protocol. The target is the factor `y`.
+
+suppressPackageStartupMessages(library(randomForest))
+
+options(
+  # BLAS may round equal rows differently, and the forest would then split between them.
+  matprod = "internal",
+  contrasts = c(unordered = "contr.treatment", ordered = "contr.treatment")
+)
+
+features_of <- function(d) {
+  d[names(d) != "y"]
+}
+
+fit_glm <- function(train) {
+  glm(y ~ ., family = binomial, data = train)
+}
+
+fit_forest <- function(train, trees) {
+  x <- features_of(train)
+  # On such a table randomForest never returns.
+  if (all(vapply(x, function(column) all(column == column[1]), NA))) {
+    stop("No feature varies in the training rows, so no tree can be grown.")
+  }
+  randomForest(x, train$y, ntree = trees)
+}
+
+# One round: reshuffle, hold out the first of `k` parts, and count TP, FP, FN and TN.
+run_round <- function(d, k, stacked, trees) {
+  parts <- cv(d, k)
+  train <- cv.training(parts, 1)
+  test <- cv.test(parts, 1)
+  if (stacked) {
+    model <- fit_glm(train)
+    train <- stacking(train, model)
+    test <- stacking(test, model)
+  }
+  forest <- fit_forest(train, trees)
+  as.numeric(unlist(score(predict(forest, features_of(test)), test$y)))
+}
+
+# `k` rounds on one random stream, as one row of counts each.
+run_rounds <- function(d, k = 10, stacked = TRUE, trees = 500) {
+  counts <- t(replicate(k, run_round(d, k, stacked, trees)))
+  colnames(counts) <- c("TP", "FP", "FN", "TN")
+  counts
+}

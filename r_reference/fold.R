@@ -1,0 +1,117 @@
+# One given fold, wholly in R, with the output of each stage.
+
+# The nodes of all trees, end to end, in the terms of getTree().
+node_table <- function(forest) {
+  trees <- forest$forest
+  used <- row(trees$bestvar) <= rep(trees$ndbigtree, each = nrow(trees$bestvar))
+  list(
+    sizes = trees$ndbigtree,
+    nodes = cbind(
+      trees$treemap[, 1, ][used], trees$bestvar[used], trees$xbestsplit[used], trees$nodepred[used]
+    )
+  )
+}
+
+scored <- function(labels, real) {
+  counts <- as.numeric(unlist(score(labels, real)))
+  if (length(counts) != 4) stop("score() must return four counts: TP, FP, FN and TN.")
+  list(
+    labels = as.integer(labels) - 1L,
+    counts = counts,
+    precision = counts[1] / (counts[1] + counts[2]),
+    recall = counts[1] / (counts[1] + counts[3])
+  )
+}
+
+forest_arm <- function(train, test, seed, trees, stages = list()) {
+  set.seed(seed)
+  forest <- fit_forest(train, trees)
+  x <- features_of(test)
+  labels <- predict(forest, x) # first: a second predict() would settle ties with later draws
+  c(
+    scored(labels, test$y),
+    list(
+      probabilities = unclass(predict(forest, x, type = "prob"))[, 2],
+      stages = stages,
+      trees = node_table(forest),
+      mtry = forest$mtry,
+      random = TRUE
+    )
+  )
+}
+
+stack_arm <- function(train, test, seed, trees) {
+  model <- fit_glm(train)
+  stacked_train <- stacking(train, model)
+  stacked_test <- stacking(test, model)
+  stages <- list(
+    design = model.matrix(delete.response(terms(model)), test, xlev = model$xlevels),
+    glm = stacked_test$stacking,
+    stacking = data.matrix(features_of(stacked_train))
+  )
+  glm_facts <- list(
+    converged = model$converged,
+    iterations = model$iter,
+    deviance = model$deviance,
+    coefficients = unname(coef(model))
+  )
+  c(forest_arm(stacked_train, stacked_test, seed, trees, stages), list(glm = glm_facts))
+}
+
+# The arm of a script that defines fit_predict(train, test).
+model_arm <- function(train, test, target, seed) {
+  set.seed(seed)
+  stream <- .Random.seed
+  given <- fit_predict(train, test)
+  if (!is.list(given)) given <- list(labels = given)
+  real <- test[[target]]
+  labels <- factor(as.character(given[["labels"]]), levels(real))
+  if (length(labels) != nrow(test) || anyNA(labels)) {
+    stop(
+      "fit_predict() must return one of the labels ", toString(dQuote(levels(real), FALSE)),
+      " for each of the ", nrow(test), " test rows, alone or as `labels` in a list. It returned ",
+      length(labels), " values: ", toString(head(given[["labels"]], 3)), " ..."
+    )
+  }
+  probabilities <- given[["probabilities"]]
+  if (NCOL(probabilities) == 2) probabilities <- probabilities[, 2]
+  valid <- length(probabilities) == nrow(test) && isTRUE(all(probabilities >= 0 & probabilities <= 1))
+  if (!is.null(probabilities) && !valid) {
+    stop("`probabilities` must hold the positive class's probability for each test row.")
+  }
+  stages <- c(given[["stages"]], given[!names(given) %in% c("labels", "probabilities", "stages")])
+  if (length(stages) > 0 && (is.null(names(stages)) || !all(nzchar(names(stages))))) {
+    stop("Every stage that fit_predict() returns needs a name.")
+  }
+  c(
+    scored(labels, real),
+    list(
+      probabilities = if (!is.null(probabilities)) as.numeric(probabilities),
+      stages = lapply(stages, function(stage) {
+        if (is.data.frame(stage)) data.matrix(stage) else if (is.matrix(stage)) stage + 0 else as.numeric(stage)
+      }),
+      random = !identical(stream, .Random.seed)
+    )
+  )
+}
+
+# The formula interface cannot find columns with odd names, and two names are taken.
+with_plain_names <- function(d, target) {
+  given <- names(d)
+  plain <- grepl("^[A-Za-z][A-Za-z0-9._]*$", given, perl = TRUE) & !given %in% c("y", "stacking")
+  plain[plain] <- given[plain] == make.names(given[plain])
+  names(d) <- ifelse(given == target, "y", ifelse(plain, given, paste0(".x", seq_along(d), ".")))
+  d
+}
+
+run_fold <- function(train, test, target, seed, trees, arms) {
+  plain_train <- with_plain_names(train, target)
+  plain_test <- with_plain_names(test, target)
+  sapply(arms, simplify = FALSE, function(arm) {
+    switch(arm,
+      forest = forest_arm(plain_train, plain_test, seed, trees),
+      stack = stack_arm(plain_train, plain_test, seed, trees),
+      model = model_arm(train, test, target, seed)
+    )
+  })
+}

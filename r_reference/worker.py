@@ -1,0 +1,34 @@
+"""A worker process: reads pickled calls from standard input and answers on standard output."""
+
+import os
+import pickle
+import sys
+from typing import Any
+
+
+def serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Whatever R reads or prints must stay out of the conversation.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def answer(reply: dict[str, Any]) -> None:
+        pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()
+
+    try:
+        from r_reference import embedded
+
+        embedded.start()
+    except Exception as error:  # a missing or wrong R fails in many ways, none an ImportError
+        answer({"error": [str(error).strip() or repr(error)]})
+        return
+    while requests.peek(1):
+        answer(embedded.call(*pickle.load(requests)))
+
+
+if __name__ == "__main__":
+    try:
+        serve()
+    except BrokenPipeError:
+        sys.exit(1)
