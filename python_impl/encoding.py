@@ -1,0 +1,96 @@
+"""Turn a frame of numbers, categoricals and text into the matrices that R would build."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from python_impl.arrays import Floats, Integers
+
+
+def in_level_order(values: Iterable[Any]) -> list[Any]:
+    """Sorted without regard to case, as R does in most locales. Here it holds in all of them."""
+    return sorted(values, key=lambda v: (v.casefold(), v.swapcase()) if isinstance(v, str) else v)
+
+
+def levels_of(column: pd.Series, only_present: bool) -> list[Any]:
+    if column.dtype != "category":
+        return in_level_order(column.dropna().unique())
+    levels, codes = column.cat.categories, column.array.codes
+    return list(levels[np.unique(codes[codes >= 0])] if only_present else levels)
+
+
+def factor_positions(frame: pd.DataFrame) -> list[int]:
+    return [i for i, dtype in enumerate(frame.dtypes) if dtype.kind not in "biuf"]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """What the training frame looked like, to be replayed on new rows."""
+
+    names: list[str]
+    levels: dict[int, list[Any]]  # by the position of each factor
+    ordered: frozenset[int]
+
+    @classmethod
+    def learn(cls, frame: pd.DataFrame, only_present: bool) -> Self:
+        """R's glm forgets the levels that no training row has; its forest keeps them."""
+        factors = {at: frame.iloc[:, at] for at in factor_positions(frame)}
+        return cls(
+            [str(name) for name in frame.columns],
+            {at: levels_of(column, only_present) for at, column in factors.items()},
+            frozenset(at for at, c in factors.items() if getattr(c.dtype, "ordered", False)),
+        )
+
+    def level_counts(self) -> Integers:
+        """The number of levels of each feature that the forest splits as a set, or else 0."""
+        counts = np.zeros(len(self.names), np.int64)
+        for at, levels in self.levels.items():
+            counts[at] = len(levels) if len(levels) > 1 and at not in self.ordered else 0
+        return counts
+
+    def matrix(self, frame: pd.DataFrame) -> Floats:
+        """One column per feature. Levels count from 0, and from 1 where they act as numbers."""
+        if not self.levels:
+            x: Floats = frame.to_numpy(dtype=float, na_value=np.nan)
+        else:
+            x = np.empty(frame.shape, order="F")
+            for at, (_, column) in enumerate(frame.items()):
+                is_factor = at in self.levels
+                x[:, at] = self._codes(at, column) if is_factor else column.astype(float)
+        if not np.isfinite(x).all():
+            row, at = np.argwhere(~np.isfinite(x))[0]
+            what = "a missing value (NaN)" if np.isnan(x[row, at]) else "an infinite value"
+            raise ValueError(f"Column {self.names[at]!r} has {what} in row {row}. Fill it first.")
+        return x
+
+    def design(self, frame: pd.DataFrame) -> Floats:
+        """R's model matrix: an intercept, and an indicator for each level but the first."""
+        columns = [np.ones(len(frame))]
+        for at, column in enumerate(self.matrix(frame).T):
+            if at in self.levels:
+                codes = column - (at in self.ordered)
+                columns += [codes == code for code in range(1, len(self.levels[at]))]
+            else:
+                columns.append(column)
+        return np.array(columns, dtype=float).T
+
+    def design_names(self) -> list[str]:
+        names = ["(Intercept)"]
+        for at, name in enumerate(self.names):
+            names += [f"{name}={v}" for v in self.levels[at][1:]] if at in self.levels else [name]
+        return names
+
+    def _codes(self, at: int, column: pd.Series) -> Floats:
+        given = column.array if column.dtype == "category" else pd.Categorical(column)
+        known = {level: code + (at in self.ordered) for code, level in enumerate(self.levels[at])}
+        by_given_code = [known.get(level, -1) for level in given.categories.tolist()]
+        codes: Floats = np.array([*by_given_code, np.nan])[given.codes]
+        if (codes < 0).any():
+            level = given[np.argmax(codes < 0)]
+            raise ValueError(
+                f"Column {self.names[at]!r} has the level {level!r}, which was not seen in training."
+            )
+        return codes

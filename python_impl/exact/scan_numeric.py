@@ -1,0 +1,98 @@
+"""Search a numeric feature for a split that matches or beats the node's best."""
+
+from python_impl.arrays import Array, Floats, Integers
+from python_impl.exact.compiled import kernel
+from python_impl.exact.gini import split_score, squares_and_sum
+from python_impl.exact.layout import (
+    MAX_COUNTED_VALUES,
+    Split,
+    Training,
+    Workspace,
+    class_of,
+    count_of,
+    row_of,
+    weight_of,
+    wide,
+)
+from python_impl.exact.ordering import order_by_rank
+from python_impl.exact.stream import contest
+
+_NEARLY = 1 - 1e-12  # far more slack than the rounding of a few products needs
+
+
+@kernel
+def _scan_sorted(
+    stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats,
+    feature: int, best: Split,
+) -> Split:  # fmt: skip
+    """R's own scan: move the cases left one by one, with its arithmetic in its order."""
+    codes, left, right = data.codes[feature], work.left, work.right
+    ordered = work.spare_cases[: len(cases)]
+    order_by_rank(cases, data.ranks[feature], work, ordered)
+    for class_ in range(len(totals)):
+        left[class_], right[class_] = 0.0, totals[class_]
+    left_squares = left_sum = 0.0
+    right_squares, right_sum = squares_and_sum(totals)
+    ties = 1
+    for i in range(len(ordered) - 1):
+        moved, weight = class_of(ordered[i]), weight_of(ordered[i], data.weights)
+        left_squares += weight * (2 * left[moved] + weight)
+        right_squares += weight * (-2 * right[moved] + weight)
+        left_sum += weight
+        right_sum -= weight
+        left[moved] += weight
+        right[moved] -= weight
+        # Most cuts are clearly worse than the best, which shows without dividing.
+        floor = _NEARLY * best.score * left_sum * right_sum
+        if left_squares * right_sum + right_squares * left_sum < floor:
+            continue
+        low, high = wide(codes[row_of(ordered[i])]), wide(codes[row_of(ordered[i + 1])])
+        score = left_squares / left_sum + right_squares / right_sum
+        if low < high and score >= best.score:
+            wins, ties = contest(stream, score, best.score, ties)
+            if wins:
+                best = Split(score, feature, low, high)
+    return best
+
+
+@kernel
+def _scan_counted(
+    stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats,
+    feature: int, best: Split,
+) -> Split:  # fmt: skip
+    """The same scores and draws from a table of counts, which whole weights allow."""
+    codes, counts, left = data.codes[feature], work.counts, work.left
+    for i in range(len(cases)):
+        counts[codes[row_of(cases[i])], class_of(cases[i])] += count_of(cases[i])
+    for class_ in range(len(totals)):
+        left[class_] = 0.0
+    node_sum = squares_and_sum(totals)[1]
+    low, ties = -1, 1
+    for high in range(data.value_starts[feature + 1] - data.value_starts[feature]):
+        present = 0
+        for class_ in range(len(totals)):
+            present += counts[high, class_]
+        if not present:
+            continue
+        if low >= 0:
+            score = split_score(left, totals, node_sum)
+            if score >= best.score:
+                wins, ties = contest(stream, score, best.score, ties)
+                if wins:
+                    best = Split(score, feature, low, high)
+        for class_ in range(len(totals)):
+            left[class_] += counts[high, class_]
+            counts[high, class_] = 0  # ready for the next scan
+        low = high
+    return best
+
+
+@kernel
+def scan_numeric(
+    stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats,
+    feature: int, best: Split,
+) -> Split:  # fmt: skip
+    values = data.value_starts[feature + 1] - data.value_starts[feature]
+    if data.whole_weights and values <= min(MAX_COUNTED_VALUES, 2 + len(cases) // 2):
+        return _scan_counted(stream, data, work, cases, totals, feature, best)
+    return _scan_sorted(stream, data, work, cases, totals, feature, best)

@@ -1,0 +1,58 @@
+"""Fit any estimator so that its output lines up with all classes, seen in training or not."""
+
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
+
+from python_impl.arrays import Array, Floats, Integers
+
+
+@dataclass(frozen=True)
+class Fitted:
+    estimator: Any
+    seconds: float
+    class_count: int  # 0 for numbers
+    classes_seen: Integers
+
+    def predict(self, X: Any) -> Array:
+        predicted = np.ravel(self.estimator.predict(X))
+        return self.classes_seen[predicted.astype(int)] if self.class_count else predicted
+
+    def probabilities(self, X: Any) -> Floats:
+        """An estimator without probabilities gives its margins, squashed; they rank rows alike."""
+        if hasattr(self.estimator, "predict_proba"):
+            seen = self.estimator.predict_proba(X)
+        elif hasattr(self.estimator, "decision_function"):
+            margins = self.estimator.decision_function(X)
+            seen = softmax(margins if margins.ndim > 1 else np.outer(margins, [0, 1]), axis=1)
+        else:
+            seen = self.predict(X)[:, None] == self.classes_seen
+        everyone = np.zeros((len(seen), self.class_count))
+        everyone[:, self.classes_seen] = seen
+        return everyone
+
+
+def fit_clone(estimator: Any, X: Any, y: Array, class_count: int) -> Fitted:
+    """Always a clone: a reused estimator may remember rows that it is later tested on."""
+    started = perf_counter()
+    seen = np.empty(0, np.int64)
+    if class_count:
+        seen, y = np.unique(y, return_inverse=True)
+    model = DummyClassifier() if len(seen) == 1 else clone(estimator)
+    model.fit(X, y)
+    return Fitted(model, perf_counter() - started, class_count, seen)
+
+
+def seeded(estimator: Any, seed: int, overrule: bool = False) -> Any:
+    """A clone with the seed in every unset `random_state`, or with `overrule` in all of them."""
+    seeds = {
+        name: seed
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] in ("random_state", "seed") and (overrule or value is None)
+    }
+    return clone(estimator).set_params(**seeds)

@@ -1,0 +1,42 @@
+"""Input checks for the estimators: scikit-learn's own, but letting factors through."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from python_impl.arrays import Array, Integers
+from python_impl.encoding import levels_of
+
+
+def checked_frame(estimator: Any, X: Any, fitting: bool) -> pd.DataFrame:
+    if not fitting:
+        check_is_fitted(estimator)
+    if not isinstance(X, pd.DataFrame) or X.empty:
+        return pd.DataFrame(validate_data(estimator, X, reset=fitting, dtype=float))
+    validate_data(estimator, X, reset=fitting, skip_check_array=True)
+    return X.infer_objects()
+
+
+def checked_classes(X: pd.DataFrame, y: Any) -> tuple[Array, Integers]:
+    """The labels in R's level order, and each row's place among them."""
+    labels = column_or_1d(y, warn=True)
+    if labels.dtype.kind not in "biu":
+        if pd.isna(labels).any():
+            raise ValueError("y has a missing value (NaN). Leave those rows out.")
+        check_classification_targets(check_array(labels, ensure_2d=False, dtype=None))
+    check_consistent_length(X, labels)
+    column = pd.Series(y if getattr(y, "dtype", None) == "category" else labels)
+    levels = np.array(levels_of(column, only_present=True), dtype=labels.dtype)
+    if len(levels) < 2:
+        raise ValueError(f"y has only one class, {levels[0]}; at least two are needed.")
+    order = np.argsort(levels)
+    return levels, order[np.searchsorted(levels[order], labels)]

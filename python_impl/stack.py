@@ -1,0 +1,232 @@
+"""Stacking: the members' outputs train a final model."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import _safe_indexing as take_rows
+from sklearn.utils import check_random_state, get_tags, indexable
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from python_impl.arrays import Array, Floats, Integers
+from python_impl.fitting import Fitted, fit_clone
+from python_impl.splits import shuffled_folds, time_folds, train_and_test
+
+_CHOICES = {
+    "train_on": ("out-of-fold", "in-sample"),
+    "new_rows": ("refit", "fold-mean"),
+    "output": ("auto", "label", "own-scale"),
+}
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The members fitted on one training set, with the preparation that they share."""
+
+    preparation: Any
+    models: dict[str, Fitted]
+
+    def prepared(self, X: Any) -> Any:
+        return X if self.preparation is None else self.preparation.transform(X)
+
+
+class Stack(BaseEstimator):  # type: ignore[misc]
+    """A classifier or a regressor, as `final` is.
+
+    members      (name, estimator) pairs.
+    final        learns from the members' outputs.
+    train_on     whether those outputs are "out-of-fold" or "in-sample".
+    new_rows     "refit" the members on all rows, or take the "fold-mean" of their fold models.
+    output       "auto" is probabilities for classes and the target's scale for numbers. Others:
+                 the "label", or a `TransformedTargetRegressor`'s "own-scale".
+    passthrough  keep the original columns, with the outputs after them.
+    prepare      a transformer, fitted on each training set and shared by the members.
+    cv           the number of inner folds, or a splitter. `groups` and `times` overrule a splitter.
+    """
+
+    def __init__(
+        self,
+        members: list[tuple[str, Any]],
+        final: Any,
+        *,
+        train_on: Literal["out-of-fold", "in-sample"] = "out-of-fold",
+        new_rows: Literal["refit", "fold-mean"] = "refit",
+        output: Literal["auto", "label", "own-scale"] = "auto",
+        passthrough: bool = False,
+        prepare: Any = None,
+        cv: Any = 5,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.members = members
+        self.final = final
+        self.train_on = train_on
+        self.new_rows = new_rows
+        self.output = output
+        self.passthrough = passthrough
+        self.prepare = prepare
+        self.cv = cv
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, groups: Any = None, times: Any = None) -> Self:
+        """The inner folds keep each of the `groups` whole, or train only on earlier `times`."""
+        self.check_settings()
+        X, y = indexable(self._checked(X, fitting=True), self._target(y))
+        refit = self.new_rows == "refit"
+        if self.train_on == "in-sample":
+            self.layer_ = self.fit_layer(X, y)
+            self.training_outputs_ = self._outputs(self.layer_, X)
+        else:
+            self.training_outputs_, self.fold_layers_ = self._cross_fit(X, y, groups, times)
+            self.layer_ = self.fit_layer(X, y) if refit else Layer(self._fit_prepare(X, y), {})
+        rows = np.flatnonzero(~np.isnan(self.training_outputs_).all(axis=1))
+        table = take_rows(self.final_input(X, self.training_outputs_), rows)
+        self.final_ = fit_clone(self.final, table, y[rows], self.class_count_)
+        return self
+
+    def fit_layer(self, X: Any, y: Array) -> Layer:
+        """Fit every member on these rows. Classes are given by their place in `classes_`."""
+        layer = Layer(self._fit_prepare(X, y), {})
+        prepared = layer.prepared(X)
+        for name, member in self.members:
+            layer.models[name] = fit_clone(member, prepared, y, self.class_count_)
+        return layer
+
+    def member_outputs(self, X: Any) -> Floats:
+        """For new rows: a column per member, or with three or more classes per member and class."""
+        X = self._checked(X, fitting=False)
+        layers = [self.layer_] if self.new_rows == "refit" else self.fold_layers_
+        return np.asarray(np.mean([self._outputs(layer, X) for layer in layers], axis=0))
+
+    def final_input(self, X: Any, outputs: Floats | None = None) -> Any:
+        """The table that the final model sees, given the members' `outputs` for these rows."""
+        outputs = self.member_outputs(X) if outputs is None else outputs
+        if not self.passthrough:
+            return outputs
+        X = self.layer_.prepared(X)
+        if not isinstance(X, pd.DataFrame):
+            return np.column_stack([X, outputs])
+        stem = "stacking"
+        while any(str(name).startswith(stem) for name in X.columns):
+            stem = f"_{stem}"
+        names = [stem, *(f"{stem}{i + 1}" for i in range(1, outputs.shape[1]))]
+        return pd.concat([X.rename(columns=str), pd.DataFrame(outputs, X.index, names)], axis=1)
+
+    def predict(self, X: Any) -> Array:
+        table = self.final_input(X)
+        predicted = self.final_.predict(table)
+        return self.classes_[predicted] if self.class_count_ else predicted
+
+    @available_if(lambda stack: is_classifier(stack.final))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        table = self.final_input(X)
+        return self.final_.probabilities(table)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Accuracy or R², as for any scikit-learn estimator."""
+        return float((accuracy_score if is_classifier(self) else r2_score)(y, self.predict(X)))
+
+    def check_settings(self) -> None:
+        for setting, choices in _CHOICES.items():
+            if getattr(self, setting) not in choices:
+                raise ValueError(f"{setting} is {getattr(self, setting)!r}; choose from {choices}.")
+        if self.train_on == "in-sample" and self.new_rows == "fold-mean":
+            raise ValueError("new_rows='fold-mean' needs train_on='out-of-fold'.")
+        if not self.members or len(dict(self.members)) < len(self.members):
+            raise ValueError("members must be (name, estimator) pairs with different names.")
+        for name, member in self.members:
+            if is_classifier(member) != is_classifier(self.final):
+                raise ValueError(f"{name!r} and the final model must both be classifiers or not.")
+
+    def _cross_fit(self, X: Any, y: Array, groups: Any, times: Any) -> tuple[Floats, list[Layer]]:
+        """Each row's outputs from members that never saw it; NaN for a row that only trains."""
+
+        def hold_out(train: Integers, test: Integers) -> tuple[Floats, Layer | None]:
+            layer = self.fit_layer(take_rows(X, train), y[train])
+            outputs = self._outputs(layer, take_rows(X, test))
+            return outputs, layer if self.new_rows == "fold-mean" else None
+
+        splits = self._inner_splits(X, y, groups, times)
+        if not splits or not all(len(train) for train, _ in splits):
+            raise ValueError("Inner folds need more than one sample, group or time.")
+        folds = Parallel(self.n_jobs)(delayed(hold_out)(*split) for split in splits)
+        outputs = np.full((len(y), folds[0][0].shape[1]), np.nan)
+        for (_, test), (held_out, _) in zip(splits, folds, strict=True):
+            outputs[test] = held_out
+        return outputs, [layer for _, layer in folds if layer]
+
+    def _inner_splits(self, X: Any, y: Array, groups: Any, times: Any) -> list[Any]:
+        is_number = isinstance(self.cv, Integral)
+        if not is_number and groups is None and times is None:
+            return list(self.cv.split(X, y))
+        folds = self.cv if is_number else self.cv.get_n_splits()
+        if times is None:
+            random = check_random_state(self.random_state)
+            fold_of = shuffled_folds(
+                len(y), folds, random, y if self.class_count_ else None, groups
+            )
+        elif groups is None:
+            fold_of = time_folds(np.asarray(times), folds)
+        else:
+            raise ValueError("Give groups or times, not both.")
+        return [train_and_test(fold_of, f, times is not None) for f in range(fold_of.max() + 1)]
+
+    def _outputs(self, layer: Layer, X: Any) -> Floats:
+        X = layer.prepared(X)
+        return np.column_stack([self._output(model, X) for model in layer.models.values()])
+
+    def _output(self, model: Fitted, X: Any) -> Array:
+        if self.output == "own-scale":
+            return np.asarray(getattr(model.estimator, "regressor_", model.estimator).predict(X))
+        if self.output == "label" or not self.class_count_:
+            return model.predict(X).astype(float)
+        return model.probabilities(X)[:, 1 if self.class_count_ == 2 else 0 :]
+
+    def _fit_prepare(self, X: Any, y: Array) -> Any:
+        return None if self.prepare is None else clone(self.prepare).fit(X, y)
+
+    def _checked(self, X: Any, fitting: bool) -> Any:
+        if not fitting:
+            check_is_fitted(self, "layer_")
+        as_given = isinstance(X, pd.DataFrame)
+        return validate_data(
+            self, X, reset=fitting, skip_check_array=as_given, dtype=None, ensure_all_finite=False
+        )
+
+    def _target(self, y: Any) -> Array:
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        self.class_count_ = 0
+        if is_classifier(self.final):
+            check_classification_targets(y)
+            self.classes_, y = np.unique(y, return_inverse=True)
+            self.class_count_ = len(self.classes_)
+        return np.asarray(y)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """With `deep`, also each member's settings, as `name__setting`."""
+        settings: dict[str, Any] = super().get_params(deep=deep)
+        for name, member in self.members if deep and isinstance(self.members, list) else []:
+            settings |= {f"{name}__{key}": value for key, value in member.get_params().items()}
+        return settings
+
+    def set_params(self, **settings: Any) -> Self:
+        self.members = settings.pop("members", self.members)
+        for name, member in self.members if settings and isinstance(self.members, list) else []:
+            own = [key for key in settings if key.startswith(f"{name}__")]
+            member.set_params(**{key[len(name) + 2 :]: settings.pop(key) for key in own})
+        super().set_params(**settings)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags, final = super().__sklearn_tags__(), get_tags(self.final)
+        tags.estimator_type, tags.target_tags.required = final.estimator_type, True
+        tags.classifier_tags, tags.regressor_tags = final.classifier_tags, final.regressor_tags
+        return tags

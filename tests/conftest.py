@@ -1,0 +1,28 @@
+"""Live R, and the tables that the tests run on."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from r_reference.locate import find_r
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def r():
+    """A live R. Without one the test is skipped, or fails where R is required."""
+    search = find_r()
+    if not search.sessions:
+        required = os.environ.get("PARITY_REQUIRE_R") or os.environ.get("CI")
+        (pytest.fail if required else pytest.skip)(f"R is not usable. {search.advice()}")
+    yield search.sessions[0]
+    search.close()
