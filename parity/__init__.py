@@ -1,0 +1,44 @@
+"""Does your Python port match R, and does stacking help on your data?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from parity.api import check, compare, demo_table, load, predict, replay
+from parity.errors import InputError, ParityError, RUnusableError
+
+if TYPE_CHECKING:
+    from parity import recipes, testing
+    from python_impl.exact.estimators import RForestClassifier, RGlmClassifier
+    from python_impl.stack import Stack
+
+__all__ = [
+    "InputError",
+    "ParityError",
+    "RForestClassifier",
+    "RGlmClassifier",
+    "RUnusableError",
+    "Stack",
+    "check",
+    "compare",
+    "demo_table",
+    "load",
+    "predict",
+    "recipes",
+    "replay",
+    "testing",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """These need scikit-learn and Numba, which take a second to import."""
+    if name in ("recipes", "testing"):
+        return import_module(f"parity.{name}")
+    if name in ("RForestClassifier", "RGlmClassifier"):
+        return getattr(import_module("python_impl.exact.estimators"), name)
+    if name == "Stack":
+        return import_module("python_impl.stack").Stack
+    raise AttributeError(f"module 'parity' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -9,6 +9,8 @@ import pandas as pd
 
 from python_impl.arrays import Floats, Integers
 
+MAX_LEVELS = 53  # R's forest stores a set of levels as the bits of one double
+
 
 def in_level_order(values: Iterable[Any]) -> list[Any]:
     """Sorted without regard to case, as R does in most locales. Here it holds in all of them."""

@@ -4,18 +4,16 @@ import warnings
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.pipeline import Pipeline
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.families.links import Logit
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from python_impl import logit
 from python_impl.arrays import Floats, Integers
-from python_impl.encoding import Encoding
 from python_impl.logistic import BinomialGlm
+from python_impl.numeric import as_numbers
 
 
 class _ClampedLogit(Logit):  # type: ignore[misc]
@@ -46,11 +44,7 @@ class StatsmodelsGlm(BinomialGlm):
         return logit.Glm(coefficients, fit.deviance, fit.fit_history["iteration"], fit.converged)
 
 
-def _level_codes(frame: pd.DataFrame) -> Floats:
-    return Encoding.learn(frame, only_present=False).matrix(frame)
-
-
 def sklearn_forest(trees: int) -> Pipeline:
     """Categoricals become codes, not indicators, so that a node tries as many features as R's."""
     forest = RandomForestClassifier(trees, max_features="sqrt", min_samples_leaf=1)
-    return make_pipeline(FunctionTransformer(_level_codes), forest)
+    return as_numbers("codes", forest)

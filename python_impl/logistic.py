@@ -25,10 +25,13 @@ class BinomialGlm(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             )
         self.classes_ = np.sort(self.levels_)
         self.encoding_ = Encoding.learn(frame, only_present=True)
-        glm = self._solve(self.encoding_.design(frame), codes)
+        design = self.encoding_.design(frame)
+        glm = self._solve(design, codes)
         self.coefficients_ = dict(zip(self.encoding_.design_names(), glm.coefficients, strict=True))
         self.aliased_ = [name for name, value in self.coefficients_.items() if np.isnan(value)]
         self.deviance_, self.n_iter_, self.converged_ = glm.deviance, glm.iterations, glm.converged
+        fitted = logit.inverse_link(design @ np.nan_to_num(glm.coefficients))
+        self.separated_ = not glm.converged or logit.is_saturated(fitted)
         return self
 
     def design(self, X: Any) -> Floats:

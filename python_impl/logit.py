@@ -34,6 +34,11 @@ def link_slope(eta: Floats) -> Floats:
     return np.where(np.abs(eta) > _CLAMP, _EPSILON, odds / (1 + odds) ** 2)
 
 
+def is_saturated(mu: Floats) -> bool:
+    """Whether R would warn of "fitted probabilities numerically 0 or 1"."""
+    return bool((np.minimum(mu, 1 - mu) < 10 * _EPSILON).any())
+
+
 def deviance(y: Array, mu: Floats) -> float:
     return float(-2 * np.log(np.where(y == 1, mu, 1 - mu)).sum())
 

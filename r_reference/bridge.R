@@ -7,8 +7,8 @@ RNGkind("Mersenne-Twister", "Inversion", "Rejection")
   structure(codes, levels = levels, class = c(if (ordered) "ordered", "factor"))
 }
 
-.as_frame <- function(columns, rows) {
-  structure(columns, class = "data.frame", row.names = seq_len(rows))
+.as_frame <- function(columns, row_names) {
+  structure(columns, class = "data.frame", row.names = as.integer(row_names))
 }
 
 .guarded <- function(name, arguments) {

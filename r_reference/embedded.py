@@ -37,7 +37,7 @@ def _to_r(value: Any) -> Any:
     if isinstance(value, Frame):
         columns = _to_r(list(value.columns.values()))
         columns.names = r.StrSexpVector(list(value.columns))
-        return r.globalenv[".as_frame"](columns, value.rows)
+        return r.globalenv[".as_frame"](columns, _to_r(value.row_names))
     if isinstance(value, Factor):
         codes = np.where(value.codes < 0, -(2**31), value.codes.astype(np.int32) + 1)  # R's NA
         vector = r.IntSexpVector.from_memoryview(codes.astype(np.int32).data)

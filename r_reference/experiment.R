@@ -25,6 +25,12 @@ fit_forest <- function(train, trees) {
   randomForest(x, train$y, ntree = trees)
 }
 
+four_counts <- function(predicted, real) {
+  counts <- as.numeric(unlist(score(predicted, real)))
+  if (length(counts) != 4 || anyNA(counts)) stop("score() must return four counts: TP, FP, FN, TN.")
+  counts
+}
+
 # One round: reshuffle, hold out the first of `k` parts, and count TP, FP, FN and TN.
 run_round <- function(d, k, stacked, trees) {
   parts <- cv(d, k)
@@ -36,7 +42,7 @@ run_round <- function(d, k, stacked, trees) {
     test <- stacking(test, model)
   }
   forest <- fit_forest(train, trees)
-  as.numeric(unlist(score(predict(forest, features_of(test)), test$y)))
+  four_counts(predict(forest, features_of(test)), test$y)
 }
 
 # `k` rounds on one random stream, as one row of counts each.

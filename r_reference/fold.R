@@ -12,10 +12,10 @@ node_table <- function(forest) {
   )
 }
 
-scored <- function(labels, real) {
-  counts <- as.numeric(unlist(score(labels, real)))
-  if (length(counts) != 4) stop("score() must return four counts: TP, FP, FN and TN.")
+scored <- function(labels, test, target) {
+  counts <- four_counts(labels, test[[target]])
   list(
+    rows = as.integer(rownames(test)),
     labels = as.integer(labels) - 1L,
     counts = counts,
     precision = counts[1] / (counts[1] + counts[2]),
@@ -29,7 +29,7 @@ forest_arm <- function(train, test, seed, trees, stages = list()) {
   x <- features_of(test)
   labels <- predict(forest, x) # first: a second predict() would settle ties with later draws
   c(
-    scored(labels, test$y),
+    scored(labels, test, "y"),
     list(
       probabilities = unclass(predict(forest, x, type = "prob"))[, 2],
       stages = stages,
@@ -49,11 +49,14 @@ stack_arm <- function(train, test, seed, trees) {
     glm = stacked_test$stacking,
     stacking = data.matrix(features_of(stacked_train))
   )
+  fitted <- model$fitted.values
+  triangle <- model$R[seq_len(model$rank), seq_len(model$rank), drop = FALSE]
   glm_facts <- list(
-    converged = model$converged,
+    separated = !model$converged || any(pmin(fitted, 1 - fitted) < 10 * .Machine$double.eps),
+    condition = kappa(sweep(triangle, 2, sqrt(colSums(triangle^2)), "/"), exact = TRUE),
+    aliased = unname(is.na(coef(model))),
     iterations = model$iter,
-    deviance = model$deviance,
-    coefficients = unname(coef(model))
+    deviance = model$deviance
   )
   c(forest_arm(stacked_train, stacked_test, seed, trees, stages), list(glm = glm_facts))
 }
@@ -84,7 +87,7 @@ model_arm <- function(train, test, target, seed) {
     stop("Every stage that fit_predict() returns needs a name.")
   }
   c(
-    scored(labels, real),
+    scored(labels, test, target),
     list(
       probabilities = if (!is.null(probabilities)) as.numeric(probabilities),
       stages = lapply(stages, function(stage) {

@@ -11,7 +11,7 @@ class Factor(NamedTuple):
 
 class Frame(NamedTuple):
     columns: dict[str, Any]
-    rows: int
+    row_names: Any
 
 
 def to_frame(table: Any) -> Frame:
@@ -27,4 +27,4 @@ def to_frame(table: Any) -> Frame:
         else column.to_numpy(dtype=float)
         for name, column in table.items()
     }
-    return Frame(columns, len(table))
+    return Frame(columns, table.index.to_numpy(dtype=float))

@@ -5,7 +5,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from r_reference.locate import find_r
+from r_reference.workers import RWorkers
 
 settings.register_profile(
     "seeded",
@@ -20,9 +20,8 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def r():
     """A live R. Without one the test is skipped, or fails where R is required."""
-    search = find_r()
-    if not search.sessions:
-        required = os.environ.get("PARITY_REQUIRE_R") or os.environ.get("CI")
-        (pytest.fail if required else pytest.skip)(f"R is not usable. {search.advice()}")
-    yield search.sessions[0]
-    search.close()
+    with RWorkers(1) as workers:
+        if not workers.ready():
+            required = os.environ.get("PARITY_REQUIRE_R") or os.environ.get("CI")
+            (pytest.fail if required else pytest.skip)(f"R is not usable. {workers.advice()}")
+        yield workers.sessions[0]

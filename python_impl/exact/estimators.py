@@ -23,8 +23,8 @@ from python_impl.logit import Glm
 class RGlmClassifier(BinomialGlm):
     """R's `glm(y ~ ., family = binomial)`, for numbers, categoricals and text.
 
-    Fitted: `coefficients_` (by name, NaN if aliased), `aliased_`, `deviance_`, `n_iter_` and
-    `converged_`. The coefficients model `levels_[1]`, the second class in R's order.
+    Fitted: `coefficients_` (by name, NaN if aliased), `aliased_`, `deviance_`, `n_iter_`,
+    `converged_` and `separated_`. The coefficients model `levels_[1]`, R's second class.
     """
 
     def _solve(self, design: Floats, y: Integers) -> Glm:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from python_impl.arrays import Array, Floats, Integers
-from python_impl.encoding import Encoding
+from python_impl.encoding import MAX_LEVELS, Encoding
 from python_impl.exact.bagging import BOOTSTRAP_TRIES, ONE_CLASS_DRAWN, grow_batch
-from python_impl.exact.layout import MAX_LEVELS, NODE, index_table, make_workspace
+from python_impl.exact.layout import NODE, index_table, make_workspace
 from python_impl.exact.votes import Ballot, cast_all_votes, make_ballot, pick_classes
 
 # Python gets control back, and so sees Ctrl-C, after about this many rows × features tried.

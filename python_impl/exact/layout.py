@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from python_impl.arrays import Array, Floats, Integers
+from python_impl.encoding import MAX_LEVELS
 from python_impl.exact.compiled import kernel
 from python_impl.exact.quicksort import STACK_SIZE, quicksort
 
-MAX_LEVELS = 53  # a set of levels is stored as the bits of one double
 MAX_ENUMERATED_LEVELS = 10  # up to here, R tries every set of levels
 MAX_COUNTED_VALUES = 1024  # a longer table of counts falls out of the fastest cache
 NO_CLASS = -1

@@ -1,0 +1,1 @@
+"""Does stacking help? Recipes, scores on shared folds, and the verdict."""

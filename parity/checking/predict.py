@@ -1,0 +1,88 @@
+"""`predict`: fit on one table, and give one row for each row of another."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from parity import parallel, user_code
+from parity.checking.evaluate import findings_of, fit_stack, predictions_of
+from parity.checking.metrics import Predictions
+from parity.checking.plan import STACK, Plan, make_plan
+from parity.data.findings import Findings, describe
+from parity.data.new_rows import read_new_rows
+from parity.data.read import Source
+from parity.errors import InputError, counted, suggestion
+from parity.options import PredictOptions
+from parity.report.facts import common_facts
+from parity.report.results import PredictResult
+from parity.report.storage import looks_like_formula
+from parity.terminal import say
+from python_impl.fitting import fit_clone, seeded
+from python_impl.stack import Layer
+
+
+def run_predict(
+    train: Source, new: Source, options: PredictOptions
+) -> tuple[PredictResult, pd.DataFrame]:
+    plan = make_plan(train, options, options.id)
+    if options.model not in (known := [STACK, *plan.singles]):
+        raise InputError(
+            f"{plan.recipe} has no model {options.model!r}. {suggestion(options.model, known)}"
+        )
+    data, features, ids = read_new_rows(new, plan.dataset, options)
+    plan = replace(plan, dataset=data)
+    if options.progress:
+        say(f"Fitting {options.model} on {counted(len(data.y), 'row')} ...")
+    plan.stack.set_params(n_jobs=parallel.job_count(options))  # the inner folds, not the members
+    with (
+        plan.local_workers(1),
+        threadpool_limits(1),
+        user_code.explained(f"The recipe {plan.recipe}"),
+    ):
+        made, findings = _fit_and_predict(plan, features, options)
+
+    columns = [
+        ids,
+        pd.Series(
+            np.array(data.classes)[made.values] if data.classes else made.values, name=data.target
+        ),
+    ]
+    if made.probabilities is not None:
+        for label, values in zip(data.classes, made.probabilities.T, strict=True):
+            columns.append(pd.Series(values, name=f"probability_{label}"))
+    notes = [*data.notes, *describe([findings])]
+    texts = [str(ids.name), data.target, *data.classes, *(ids if ids.dtype.kind == "O" else [])]
+    if any(looks_like_formula(str(text)) for text in texts):
+        notes.append(
+            "Some ids or labels start like a spreadsheet formula. They are written unchanged, so "
+            "that they join; import the file as text rather than opening it in a spreadsheet."
+        )
+    result = PredictResult(
+        answer=f"Predicted {counted(len(ids), 'row')} with {options.model} ({plan.recipe}).",
+        notes=notes,
+        command=options.command("predict", train, new),
+        recipe=plan.recipe,
+        model=options.model,
+        rows_predicted=len(ids),
+        **common_facts(data, options, ["scikit-learn", "numba"], {}),
+    )
+    return result, pd.concat(columns, axis=1)
+
+
+def _fit_and_predict(
+    plan: Plan, new: pd.DataFrame, options: PredictOptions
+) -> tuple[Predictions, Findings]:
+    data = plan.dataset
+    if options.model == STACK:
+        stack = fit_stack(plan, np.arange(len(data.y)), options.seed)
+        layer, made = stack.layer_, predictions_of(stack.final_, stack.final_input(new))
+    else:
+        stack = seeded(plan.stack, options.seed)
+        layer = Layer(stack.prepare.fit(data.features, data.y), {})
+        estimator = dict(stack.members).get(options.model, stack.final)
+        model = fit_clone(estimator, layer.prepared(data.features), data.y, len(data.classes))
+        layer.models[options.model] = model
+        made = predictions_of(model, layer.prepared(new))
+    return made, findings_of(layer, new, len(data.y))

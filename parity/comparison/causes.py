@@ -1,0 +1,97 @@
+"""Well-known reasons why a port parts from R, named only where the evidence shows them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+
+from parity.comparison.outputs import Output, PortOutput, ROutput
+from parity.report.results import Stage
+from python_impl.arrays import Floats
+
+_FIX_FOR_LOGISTIC = "LogisticRegression(C=np.inf, solver='newton-cholesky', tol=1e-10)"
+
+
+def traits_of(model: Any) -> frozenset[str]:
+    """The kinds of estimator inside a fitted port, however it wraps them."""
+    traits = set()
+    for part in _parts(model, depth=6):
+        kinds = {base.__name__ for base in type(part).__mro__}
+        if "LogisticRegression" in kinds:
+            is_free = getattr(part, "C", 1) > 1e6 or getattr(part, "penalty", "l2") is None
+            traits.add("logistic" if is_free else "penalty")
+        if "RandomForestClassifier" in kinds:
+            traits.add("sklearn forest")
+    return frozenset(traits)
+
+
+def _parts(value: Any, depth: int) -> Iterator[Any]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    elif hasattr(value, "fit") and hasattr(value, "__dict__"):
+        yield value
+        value = list(vars(value).values())
+    if depth and isinstance(value, list | tuple):
+        for item in value[:50]:
+            yield from _parts(item, depth - 1)
+
+
+def likely_causes(
+    first: Stage, r: list[ROutput], port: list[PortOutput], beyond_noise: bool | None, aliased: bool
+) -> list[str]:
+    """`beyond_noise` is None if the noise test had no say."""
+    traits = port[0].traits
+    theirs, ours = _pooled(first.name, r), _pooled(first.name, port)
+    if theirs is None or ours is None or theirs.shape != ours.shape:
+        theirs, ours = (np.concatenate([run.labels for run in runs]) * 1.0 for runs in (r, port))
+    if abs(1 - theirs - ours).mean() < abs(theirs - ours).mean() / 3:
+        return [
+            "The positive class is flipped: the port gives about 1 − p where R gives p. Model "
+            "y = 1, which is R's second level, and return its probability in the last column."
+        ]
+    causes = []
+    if "penalty" in traits and (first.deterministic or beyond_noise) and _is_shrunk(theirs, ours):
+        causes.append(
+            "scikit-learn's LogisticRegression has an L2 penalty by default and R's glm has none; "
+            f"the port's log-odds are shrunk towards 0. Use {_FIX_FOR_LOGISTIC}."
+        )
+    elif first.deterministic and first.name in ("glm", "probabilities"):
+        if aliased:
+            causes.append(
+                "The design has aliased columns. R drops each one that earlier columns determine; "
+                "other solvers spread the weight or diverge. Drop them, or use RGlmClassifier."
+            )
+        elif "logistic" in traits and abs(theirs - ours).mean() < 0.01:
+            causes.append(f"The port's solver stops before R's does. Use {_FIX_FOR_LOGISTIC}.")
+    if r[0].mtry and port[0].mtry and r[0].mtry != port[0].mtry:
+        causes.append(f"The port's mtry is {port[0].mtry} and R's is {r[0].mtry}. Set them alike.")
+    if "sklearn forest" in traits and beyond_noise and not causes:
+        causes.append(
+            "scikit-learn's forest is not R's: it searches on past features that are constant in a "
+            "node, where R stops, and it averages leaf shares where R counts votes. Both show most "
+            "on features with few values. It also cannot split a factor by sets of levels. "
+            "No setting changes this; parity.RForestClassifier grows R's trees."
+        )
+    if beyond_noise is False and not causes:
+        causes.append(
+            "Seed noise alone can explain this: R under other seeds is about as far from itself. "
+            "More trees shrink the noise; only R's own random stream removes it."
+        )
+    return causes
+
+
+def _pooled(stage: str, runs: list[ROutput] | list[PortOutput]) -> Floats | None:
+    def values(run: Output) -> Floats | None:
+        return run.probabilities if stage in ("forest", "probabilities") else run.stages.get(stage)
+
+    found = [np.ravel(part) for run in runs if (part := values(run)) is not None]
+    return np.concatenate(found) if found else None
+
+
+def _is_shrunk(theirs: Floats, ours: Floats) -> bool:
+    def spread(values: Floats) -> float:
+        are_probabilities = ((theirs >= 0) & (theirs <= 1)).all()
+        return float(np.std(logit(values.clip(1e-9, 1 - 1e-9)) if are_probabilities else values))
+
+    return spread(ours) < spread(theirs)

@@ -1,0 +1,78 @@
+"""`replay`: the original script's own protocol, faults and all."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from parity.comparison.r_engine import DEFAULT_TREES, REngine
+from parity.comparison.scores import count, scores_of
+from parity.data.dataset import Dataset, load_as_it_is
+from parity.data.read import Source
+from parity.errors import InputError, counted
+from parity.options import ReplayOptions
+from parity.report.facts import common_facts
+from parity.report.results import ReplayResult
+from parity.terminal import tracked
+from r_reference.values import to_frame
+from r_reference.workers import RWorkers
+
+_PROTOCOL = (
+    "This is repeated holdout, not k-fold: each round reshuffles and tests only the first part, so "
+    "some rows are tested several times and others never."
+)
+
+
+def run_replay(source: Source, options: ReplayOptions, workers: RWorkers | None) -> ReplayResult:
+    """In R if there are workers, and else on the exact engine."""
+    dataset = load_as_it_is(source, options)
+    trees = options.trees or DEFAULT_TREES
+    r = REngine(workers, dataset, trees, options.r_script) if workers else None
+    playing = _in_r(r, options) if r else _in_python(dataset, options, trees)
+    label = f"Replaying {options.folds} rounds"
+    rounds = list(tracked(playing, options.folds, label, options.progress))
+
+    notes = [*dataset.notes, *(r.notes() if r else [])]
+    if incomplete := int((dataset.features.isna().any(axis=1) | (dataset.y < 0)).sum()):
+        notes.append(f"Dropped, as the original does: {counted(incomplete, 'incomplete row')}.")
+    total = scores_of(np.sum(rounds, axis=0))
+    precision, recall = (
+        f"{v:.1%}" if v is not None else "undefined" for v in (total.precision, total.recall)
+    )
+    return ReplayResult(
+        answer=f"Over {len(rounds)} rounds, the {'stack' if options.stacking else 'forest alone'} has "
+        f"precision {precision} and recall {recall}. {_PROTOCOL}",
+        notes=notes,
+        command=options.command("replay", source),
+        engine="r" if r else "exact",
+        stacking=options.stacking,
+        rounds=rounds,
+        total=total,
+        **common_facts(dataset, options, ["numba"], workers.versions if workers else {}),
+    )
+
+
+def _in_r(r: REngine, options: ReplayOptions) -> Iterator[list[int]]:
+    r.call(
+        "round 1", ".start_replay", to_frame(r.dataset.labelled()), r.dataset.target, options.seed
+    )
+    for number in range(1, options.folds + 1):
+        counts = r.call(f"round {number}", ".next_round", options.folds, options.stacking, r.trees)
+        yield counts.astype(int).tolist()
+
+
+def _in_python(dataset: Dataset, options: ReplayOptions, trees: int) -> Iterator[list[int]]:
+    from python_impl.exact.protocol import run_rounds
+
+    rounds = run_rounds(
+        dataset.features, dataset.y, options.seed, options.folds, options.stacking, trees
+    )
+    with threadpool_limits(1):
+        for number in range(1, options.folds + 1):
+            try:
+                yield count(*next(rounds))
+            except ValueError as error:
+                raise InputError(
+                    f"Round {number} stops, as it would in R: {error} "
+                    "parity compare prepares the rows, which replay does not."
+                ) from None

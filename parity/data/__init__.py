@@ -1,0 +1,1 @@
+"""File → Table → Dataset → Folds → one prepared fold."""

@@ -1,0 +1,176 @@
+"""Decide what each column of a table is: numbers, dates or levels."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from parity.data import dates, numerals
+from parity.data.table import Table, tidy
+from parity.errors import InputError, quoted, shortened
+from parity.options import Options
+from python_impl.arrays import Array, Floats, Integers
+from python_impl.encoding import in_level_order
+
+Kind = Literal["number", "date", "factor"]
+
+
+@dataclass
+class ColumnReader:
+    table: Table
+    options: Options
+    notes: list[str] = field(default_factory=list)
+    # The decimal mark or date format of each column read. Given those of a training table, they
+    # settle what a few new rows would leave in doubt.
+    spellings: dict[str, str] = field(default_factory=dict)
+
+    def read(self, name: str, kind: Kind | None = None) -> tuple[Kind, pd.Series]:
+        """The column's kind, found out unless it is given, and its doubles or categorical."""
+        cells = self.table.cells[name]
+        if kind == "factor" or (cells.dtype == "category" and kind is None):
+            return "factor", self._levels(cells)
+        if cells.dtype.kind in "Mm":
+            return "date", pd.Series(dates.as_days(cells), name=name)
+        if cells.dtype.kind in "iuf":
+            return kind or "number", self._finite(name, cells.to_numpy(float, na_value=np.nan))
+        cells = cells.astype("str").fillna("")
+        plain = None if self.options.decimal == "comma" else numerals.parse_plain(cells)
+        if plain is not None and kind != "date":
+            return "number", self._finite(name, plain)
+        return self._read_text(cells, kind)
+
+    def _read_text(self, cells: pd.Series, kind: Kind | None) -> tuple[Kind, pd.Series]:
+        codes, distinct = cells.factorize()
+        texts = pd.Series(distinct, name=cells.name)
+        given = ~texts.str.lower().isin(numerals.MISSING_WORDS).to_numpy()
+        values = np.full(len(texts), np.nan)
+        for candidate in [kind] if kind else ["number", "date"]:
+            if given.any():
+                read = self._numbers if candidate == "number" else self._dates
+                values[given] = read(texts[given], cells)
+            unread = given & np.isnan(values)
+            if kind or _is_meant(values, unread, codes):
+                if unread.any():
+                    raise self._stray(cells, unread[codes], candidate)
+                if words := [text for text in texts[~given] if text not in ("", "NA")]:
+                    self.notes.append(f"In {cells.name!r}, {quoted(words)} counts as missing.")
+                return "number" if candidate == "number" else "date", self._finite(
+                    cells.name, values[codes]
+                )
+            if candidate == "number" and (~np.isnan(values))[codes].mean() > 0.5:
+                self.notes.append(
+                    f"{cells.name!r} mixes numbers with text ({quoted(texts[unread], 3)}), and is "
+                    "read as text."
+                )
+        return "factor", self._levels(cells)
+
+    def _numbers(self, texts: pd.Series, cells: pd.Series) -> Floats:
+        if self.options.decimal:
+            return numerals.parse(texts, self.options.decimal)
+        point, comma = numerals.parse(texts, "point"), numerals.parse(texts, "comma")
+        lead = np.isnan(comma).sum() - np.isnan(point).sum()
+        in_doubt = (point != comma) & ~np.isnan(point + comma)
+        if lead:
+            self.spellings[cells.name] = "comma" if lead < 0 else "point"
+        elif in_doubt.any():
+            self.spellings[cells.name] = self._settle_mark(texts.iloc[in_doubt.argmax()], cells)
+        return comma if self.spellings.get(cells.name) == "comma" else point
+
+    def _settle_mark(self, text: str, cells: pd.Series) -> str:
+        shown = self._styles_shown or {self.spellings.get(cells.name, "")} - {""}
+        if len(shown) == 1:
+            return min(shown)
+        if not shown and "." in text and self.table.separator != ";":
+            return "point"
+        raise InputError(
+            f"{self._cell(cells, (cells == text).to_numpy())}, which may be a decimal number or "
+            "over a thousand. Say which with --decimal point or --decimal comma."
+        )
+
+    def _dates(self, texts: pd.Series, cells: pd.Series) -> Floats:
+        readings = dates.readings(texts, self.options.date_format)
+        if len(readings) == 1:
+            self.spellings[cells.name] = min(readings)
+        elif self.spellings.get(cells.name) in readings:
+            return readings[self.spellings[cells.name]]
+        elif readings:
+            first, second, *_ = readings.values()
+            text = texts.iloc[np.argmax(np.nan_to_num(first) != np.nan_to_num(second))]
+            raise InputError(
+                f"{self._cell(cells, (cells == text).to_numpy())}, where day and month could be "
+                f"either way round. Say which with --date-format and one of {quoted(readings)}."
+            )
+        return next(iter(readings.values()), np.full(len(texts), np.nan))
+
+    @cached_property
+    def _styles_shown(self) -> set[str]:
+        return numerals.styles_shown(self.table)
+
+    def _levels(self, cells: pd.Series) -> pd.Series:
+        """A categorical's order is kept. Numbers go by value and text by the alphabet."""
+        is_factor = cells.dtype == "category"
+        given = (cells if is_factor else cells.astype("category")).cat.remove_unused_categories()
+        spellings = [_spelling(level) for level in given.cat.categories]
+        levels = [text for text in dict.fromkeys(spellings) if text not in ("", "NA")]
+        if not is_factor:
+            numbers = pd.to_numeric(pd.Series(levels, dtype="str"), errors="coerce")
+            by_value = numbers.notna().all()
+            levels = [levels[i] for i in numbers.argsort()] if by_value else in_level_order(levels)
+        code_of = {level: code for code, level in enumerate(levels)}
+        codes = np.array([*(code_of.get(text, -1) for text in spellings), -1])[given.cat.codes]
+        values = pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"), given.cat.ordered)
+        return pd.Series(values, name=cells.name)
+
+    def _finite(self, name: str, values: Floats) -> pd.Series:
+        infinite = np.isinf(values)
+        if infinite.any():
+            raise InputError(
+                f"{self._cell(self.table.cells[name], infinite)} (data row {infinite.argmax() + 1}),"
+                " and no model can use an infinite value. Put a number there or empty the cell."
+            )
+        return pd.Series(values, name=name)
+
+    def _cell(self, cells: pd.Series, rows: Array) -> str:
+        text = shortened(str(cells.iloc[rows.argmax()]))
+        return f"On {self.table.where(rows)}, column {cells.name!r} holds {text!r}"
+
+    def _stray(self, cells: pd.Series, rows: Array, kind: str) -> InputError:
+        first = int(rows.argmax())
+        guess = {0: "a row of units", len(rows) - 1: "a totals row"}.get(first, "not data")
+        return InputError(
+            f"{self._cell(cells, rows)} among {kind}s. Correct or empty the cell. If the "
+            f"{self.table.unit} is {guess}, use --skip-line {self.table.lines[first]}; if the "
+            f"column holds levels, use --categorical {cells.name!r}."
+        )
+
+    def refuse_case_twins(self, column: pd.Series) -> None:
+        """'Yes' and 'yes' may be one label or two, and either guess could be wrong."""
+        first_spelling: dict[str, str] = {}
+        for level in column.cat.categories:
+            twin = first_spelling.setdefault(level.casefold(), level)
+            if twin != level:
+                rare, usual = sorted([twin, level], key=lambda text: (column == text).sum())
+                raise InputError(
+                    f"{self._cell(column, (column == rare).to_numpy())}, which differs from "
+                    f"{usual!r} only in letter case. Spell them alike or, if they do differ, use "
+                    f"--categorical {column.name!r}."
+                )
+
+
+def _is_meant(values: Floats, unread: Array, codes: Integers) -> bool:
+    """Whether the column is meant to hold such values, so that any other text is a slip."""
+    read = ~np.isnan(values)
+    good, bad = read[codes].sum(), unread[codes].sum()
+    if not unread.any():
+        return bool(good)
+    if read.sum() <= 10:  # a few codes and a word that recurs, as in 0, 1, 2, 3+, are levels
+        return bool(good > bad and bad <= max(2, 0.02 * good))
+    return bool(bad <= 0.1 * good or unread.sum() <= 3)
+
+
+def _spelling(level: object) -> str:
+    text = tidy(str(level))
+    is_whole = text.endswith(".0") and text[:-2].lstrip("-").isdigit()
+    return text[:-2] if is_whole else text

@@ -1,0 +1,50 @@
+"""Dates, as days since 1970."""
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import InputError
+from python_impl.arrays import Floats
+
+_LOOKS_LIKE_A_DATE = (
+    r"\d{4}-\d\d|\d{1,4}[-/.]\d\d?[-/.]\d\d|\d\d?[ -]\pL{3,9}[ -]\d\d|\pL{3,9} \d\d?, \d{4}"
+)
+_DAYS = [
+    *(f"{a}{mark}{b}{mark}{year}" for year in ("%Y", "%y") for mark in "/.-"
+      for a, b in [("%d", "%m"), ("%m", "%d")] if (mark, a) != (".", "%m")),
+    "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y",
+]  # fmt: skip
+_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+_SAMPLE = 200
+
+
+def as_days(moments: pd.Series) -> Floats:
+    if moments.dtype.kind == "M":
+        moments = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    return np.array(moments / pd.Timedelta(days=1), dtype=float)
+
+
+def readings(texts: pd.Series, given_format: str | None) -> dict[str, Floats]:
+    """By format, each different way to read the most texts as dates; NaN where it fails."""
+    sample = texts.iloc[:: 1 + len(texts) // _SAMPLE]
+    if given_format and not np.isnan(_parse(sample, given_format)).all():
+        return {given_format: _parse(texts, given_format)}
+    if sample.str.match(_LOOKS_LIKE_A_DATE).mean() < 0.5:
+        return {}
+    formats = ["ISO8601", *(day + time for day in _DAYS for time in _TIMES)]
+    plausible = [form for form in formats if np.isnan(_parse(sample, form)).mean() < 0.5]
+    parsed = {form: _parse(texts, form) for form in plausible}
+    fewest = min((np.isnan(days).sum() for days in parsed.values()), default=0)
+    best: dict[str, Floats] = {}
+    for form, days in parsed.items():
+        is_new = not any(np.array_equal(days, other, equal_nan=True) for other in best.values())
+        if np.isnan(days).sum() == fewest and is_new:
+            best[form] = days
+    return best
+
+
+def _parse(texts: pd.Series, form: str) -> Floats:
+    try:
+        return as_days(pd.to_datetime(texts, format=form, errors="coerce", utc=True))
+    except ValueError as error:
+        raise InputError(f"--date-format {form} cannot be used: {error}") from None

@@ -1,0 +1,124 @@
+"""From rows of text, out of a file or a sheet, to a Table: find the header, check the widths."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from parity.data.table import Table, check_size, key, tidy
+from parity.errors import InputError, counted
+from parity.options import Options
+
+Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
+
+HEAD = 100
+_CELLS_AT_ONCE = 200_000
+
+
+def filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def names_target(cells: list[str], target: str) -> bool:
+    return key(target) in map(key, cells)
+
+
+def to_table(
+    records: Iterable[Record], name: str, options: Options, unit: str, separator: str = ""
+) -> Table:
+    empty_rows = 0
+
+    def with_content() -> Iterator[Record]:
+        nonlocal empty_rows
+        for line, cells in records:
+            if not "".join(cells).strip():
+                empty_rows += len(cells) > 1
+            elif line >= (options.header_line or 0) and line not in options.skip_line:
+                yield line, cells
+
+    rest = with_content()
+    head = list(islice(rest, HEAD))
+    if not head:
+        raise InputError(f"{name} is empty.")
+    at = 0 if options.header_line else _header_position(head, name, options.target, unit)
+    header_line, header = head[at][0], [tidy(cell) for cell in head[at][1]]
+    check_size(name, columns=len(header))
+    if _lacks_row_name_header(header, [cells for _, cells in head[at + 1 :]]):
+        header = ["", *header]
+    lines, columns = _read_body(chain(head[at + 1 :], rest), header, name, unit)
+    cells, notes = _named(header, columns)
+    if at:
+        above = counted(at, unit)
+        notes.append(f"The column names are on {unit} {header_line}; {above} above went unread.")
+    return Table(name, cells, np.array(lines), unit, separator, empty_rows, notes)
+
+
+def _header_position(head: list[Record], name: str, target: str, unit: str) -> int:
+    """Titles and export details fill fewer cells than the header does."""
+    counts = [filled(cells) for _, cells in head]
+    wide = [at for at, count in enumerate(counts) if 2 * count > np.median(counts)]
+    naming = [at for at in wide if names_target(head[at][1], target)]
+    widest_so_far = [at for at in naming if counts[at] > max(counts[:at], default=0)]
+    if widest_so_far:
+        # A wider row further down may be data that happens to hold the target's name.
+        return next((at for at in widest_so_far if counts[at] >= max(counts) - 1), widest_so_far[0])
+    if len(naming) == 1:
+        line = head[naming[0]][0]
+        raise InputError(
+            f"In {name}, {target!r} is not on {unit} {head[wide[0]][0]} but on {unit} {line}. "
+            f"If that one holds the column names, use --header-line {line}."
+        )
+    return wide[0]
+
+
+def _lacks_row_name_header(header: list[str], rows: list[list[str]]) -> bool:
+    """R's `write.table` puts no name over the row names."""
+    return (
+        all(len(cells) == len(header) + 1 for cells in rows)
+        and any(cells[-1].strip() for cells in rows)
+        and len({cells[0] for cells in rows}) == len(rows)
+    )
+
+
+def _read_body(
+    records: Iterator[Record], header: list[str], name: str, unit: str
+) -> tuple[list[int], list[pd.Series]]:
+    width = len(header)
+    named_width = max(at + 1 for at, text in enumerate(header) if text or not at)
+    lines, chunks = [], []
+    while batch := list(islice(records, 1 + _CELLS_AT_ONCE // width)):
+        flat: list[str] = []
+        for line, cells in batch:
+            if len(cells) != width:
+                if len(cells) < named_width or filled(cells[width:]):
+                    raise InputError(
+                        f"In {name}, {unit} {line} has {counted(len(cells), 'cell')} but the header "
+                        f"has {width}. Quote cells that hold the separator, name it with "
+                        f"--separator, or leave the {unit} out with --skip-line {line}."
+                    )
+                cells = (cells + [""] * width)[:width]
+            lines.append(line)
+            flat += cells
+        check_size(name, len(lines), width)
+        # Arrow holds a cell in a fraction of the memory of a Python string.
+        text = pc.utf8_trim_whitespace(pa.array(flat, pa.large_string()))
+        chunks.append([text.take(np.arange(at, len(text), width)) for at in range(width)])
+    columns = [pa.chunked_array(parts) for parts in zip(*chunks, strict=True)]
+    return lines, [pd.Series(column, dtype="str") for column in columns]
+
+
+def _named(header: list[str], columns: list[pd.Series]) -> tuple[pd.DataFrame, list[str]]:
+    kept: list[pd.Series] = []
+    notes = []
+    for at, column in enumerate(columns):
+        if header[at]:
+            kept.append(column.rename(header[at]))
+        elif at == 0 and column.is_unique:
+            notes.append("The first column has no name; it was taken for row names and left out.")
+        elif (column != "").any():
+            kept.append(column.rename(f"column {at + 1}"))
+            notes.append(f"Column {at + 1} has no name, and is called 'column {at + 1}'.")
+    return pd.concat(kept, axis=1) if kept else pd.DataFrame(), notes

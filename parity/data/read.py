@@ -1,0 +1,74 @@
+"""The one way in for every table."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.data.delimited import read_delimited
+from parity.data.table import Table, check_size, tidy
+from parity.errors import InputError, ParityError
+from parity.options import Options
+
+Source = pd.DataFrame | str | os.PathLike[str]
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+def read_table(source: Source, options: Options) -> Table:
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(source, "the data frame")
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"The data is a {type(source).__name__}; expected a data frame or a path.")
+    path = Path(source).expanduser()
+    try:
+        check_size(path.name, size=path.stat().st_size)
+        return _read_file(path, options)
+    except ParityError:
+        raise
+    except Exception as error:  # every format's library has errors of its own
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read: {reason}.") from error
+
+
+def _read_file(path: Path, options: Options) -> Table:
+    suffix = path.suffix.lower()
+    if suffix in _WORKBOOKS:
+        from parity.data.workbook import read_workbook
+
+        return read_workbook(path, options)
+    if suffix in (".parquet", ".pq"):
+        from pyarrow import parquet
+
+        facts = parquet.read_metadata(path)
+        check_size(path.name, facts.num_rows, facts.num_columns)
+        return _from_frame(pd.read_parquet(path), path.name)
+    if suffix == ".rds":
+        import rdata
+
+        # It warns of each class that it leaves as plain numbers, such as Date.
+        with warnings.catch_warnings(action="ignore"):
+            return _from_frame(rdata.read_rds(path, default_encoding="utf-8"), path.name)
+    return read_delimited(path, options)
+
+
+def _from_frame(frame: Any, name: str) -> Table:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"{name} holds a {type(frame).__name__}; expected a data frame.")
+    check_size(name, *frame.shape)
+    columns = [
+        _typed_or_text(column.reset_index(drop=True)).rename(tidy(str(label)))
+        for label, column in frame.items()
+    ]
+    cells = pd.concat(columns, axis=1) if columns else pd.DataFrame()
+    return Table(name, cells, np.arange(1, len(cells) + 1), "row")
+
+
+def _typed_or_text(column: pd.Series) -> pd.Series:
+    column = column.infer_objects()
+    if column.dtype == "category" or column.dtype.kind in "iufMm":
+        return column
+    return column.astype("str").fillna("").str.strip()

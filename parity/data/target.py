@@ -1,0 +1,82 @@
+"""The target: classes or numbers, the order of the classes, and which one is positive."""
+
+import numpy as np
+import pandas as pd
+
+from parity.data.columns import ColumnReader, Kind
+from parity.data.table import key
+from parity.errors import InputError, listed, shortened, suggestion
+from python_impl.arrays import Array
+
+MAX_CLASSES = 200
+_MOST_CODED_CLASSES = 10
+
+
+def read_target(reader: ColumnReader, name: str, task: str | None, as_written: bool) -> pd.Series:
+    """A categorical with the positive class last, or doubles."""
+    kind: Kind | None = "number" if task == "regression" else "factor" if as_written else None
+    kind, column = reader.read(name, kind)
+    if column.isna().all():
+        raise InputError(f"The target {name!r} has no values.")
+    if kind == "factor" and not as_written:
+        reader.refuse_case_twins(column)
+    if kind != "factor" and task != "regression":
+        values = column.dropna().unique()
+        is_coded = len(values) <= _MOST_CODED_CLASSES and (values == np.floor(values)).all()
+        if task or is_coded:
+            column = _numbers_as_classes(column, reader.read(name, "factor")[1])
+        if is_coded and not task:
+            reader.notes.append(
+                f"The target holds {len(values)} whole numbers, which were taken for classes; "
+                "--task regression takes them as numbers."
+            )
+    if column.nunique() < 2:
+        only = shortened(str(column.dropna().iloc[0]))
+        raise InputError(f"The target {name!r} is always {only}, so there is nothing to predict.")
+    return _with_positive_last(column, reader.options.positive)
+
+
+def _numbers_as_classes(numbers: pd.Series, written: pd.Series) -> pd.Series:
+    """In the order of their values, each spelt as the file first spells it."""
+    codes, _ = numbers.factorize(sort=True)
+    first_rows = np.unique(codes, return_index=True)[1][1 if (codes < 0).any() else 0 :]
+    labels = pd.Index(written.iloc[first_rows], dtype="str")
+    return pd.Series(pd.Categorical.from_codes(codes, labels), name=numbers.name)
+
+
+def _with_positive_last(column: pd.Series, positive: str | None) -> pd.Series:
+    if column.dtype == "category":
+        column = column.cat.as_unordered()
+    if positive is None:
+        return column
+    if column.dtype != "category" or len(column.cat.categories) != 2:
+        raise InputError(f"--positive needs two classes, and {column.name!r} has more values.")
+    classes = list(column.cat.categories)
+    meant = [c for c in classes if c == positive] or [
+        c for c in classes if key(c) == key(positive).removesuffix(".0")
+    ]
+    if not meant:
+        raise InputError(f"--positive {positive!r} is not a class. {suggestion(positive, classes)}")
+    return column.cat.reorder_categories(sorted(classes, key=meant[0].__eq__))
+
+
+def class_counts(classes: list[str], y: Array) -> str:
+    counts = np.bincount(y[y >= 0], minlength=len(classes))
+    return listed(
+        f"{shortened(classes[i])!r}: {counts[i]:,}" for i in np.argsort(counts, kind="stable")
+    )
+
+
+def refuse_unusable_classes(name: str, classes: list[str], y: Array, only_two: bool) -> None:
+    counts = f"Rows by class: {class_counts(classes, y)}."
+    if len(classes) > (2 if only_two else MAX_CLASSES):
+        limit = "the glm-forest experiment needs two" if only_two else f"the limit is {MAX_CLASSES}"
+        raise InputError(
+            f"The target {name!r} has {len(classes):,} classes, and {limit}. {counts} "
+            "With no --recipe or --task, parity check picks a recipe that fits the target."
+        )
+    if np.bincount(y[y >= 0]).min() < 2:
+        raise InputError(
+            f"A class of {name!r} has only one row, so it cannot be both learnt and tested. "
+            f"{counts} Correct that row, remove it, or merge its class with another."
+        )

@@ -1,0 +1,180 @@
+"""Every option, declared once for the command line, the Python functions and the reports."""
+
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import MISSING, Field, dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Self
+
+from parity.errors import InputError, suggestion
+
+CLASS_METRICS = ("macro-f1", "accuracy", "precision", "recall", "auc", "log-loss", "brier")
+NUMBER_METRICS = ("rmse", "mae", "r2", "rmsle")
+LOSSES = ("log-loss", "brier", "rmse", "mae", "rmsle")
+_TASKS = ("classification", "regression")
+
+
+def option(default: Any, metavar: str, help: str, **more: Any) -> Any:
+    """`more` may give the `choices`, a whole number's `limits`, or mark it as about `reading` a file."""
+    return field(default=default, metadata={"metavar": metavar, "help": help, **more})
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    target: str = option(MISSING, "COLUMN", "The column to predict.")
+    positive: str | None = option(None, "LABEL", "The positive class; by default the second.")
+    drop: Sequence[str] = option((), "COLUMN", "Leave a column out. Repeatable.")
+    categorical: Sequence[str] = option(
+        (), "COLUMN", "Take a column's cells as levels. Repeatable."
+    )
+    seed: int = option(1, "N", "Sets all that is random.", limits=(0, 2**31 - 1))
+    trees: int | None = option(None, "N", "Trees in each forest.", limits=(1, 1_000_000))
+    jobs: int | None = option(None, "N", "Cores to use; by default all.", limits=(1, 4096))
+    sheet: str | None = option(None, "NAME", "The workbook's sheet.", reading=True)
+    encoding: str | None = option(None, "NAME", "If the text is not UTF-8.", reading=True)
+    separator: str | None = option(None, "CHAR", "What parts the cells, or 'tab'.", reading=True)
+    decimal: str | None = option(
+        None, "MARK", "'point' or 'comma'.", choices=("point", "comma"), reading=True
+    )
+    date_format: str | None = option(None, "FORMAT", "Such as %d/%m/%Y.", reading=True)
+    header_line: int | None = option(
+        None, "N", "The line of the column names.", limits=(1, 10**9), reading=True
+    )
+    skip_line: Sequence[int] = option(
+        (), "N", "A line that is not data. Repeatable.", limits=(1, 10**9), reading=True
+    )
+    progress: bool = True
+
+    @classmethod
+    def from_keywords(cls, **given: Any) -> Self:
+        known = {spec.name: spec for spec in fields(cls)}
+        for name in given.keys() - known:
+            raise InputError(f"There is no option {name!r}. {suggestion(name, known)}")
+        return cls(
+            **{n: _checked(known[n], value) for n, value in given.items() if value is not None}
+        )
+
+    def command(self, verb: str, *sources: Any) -> str:
+        """What to type for the same result: a shell command, or Python for objects in memory."""
+        given = {
+            spec.name: getattr(self, spec.name)
+            for spec in fields(self)
+            if spec.name not in ("jobs", "progress", "scheduler")
+            and (getattr(self, spec.name) != spec.default or spec.name == "seed")
+        }
+        paths = [str(source) for source in sources if isinstance(source, str | os.PathLike)]
+        objects = [
+            name for name, value in given.items() if callable(value) or hasattr(value, "fit")
+        ]
+        if objects or len(paths) < len(sources):
+            arguments = [
+                repr(str(s)) if isinstance(s, str | os.PathLike) else "frame" for s in sources
+            ]
+            arguments += [f"{n}={n if n in objects else repr(v)}" for n, v in given.items()]
+            return f"parity.{verb}({', '.join(arguments)})"
+        words = ["parity", verb, *(f"./{p}" if p.startswith("-") else p for p in paths)]
+        for name, value in given.items():
+            for item in value if isinstance(value, tuple) else [value]:
+                if isinstance(item, bool):
+                    words.append(flag(name if item else f"no_{name}"))
+                elif str(item).startswith("-"):
+                    words.append(f"{flag(name)}={item}")
+                else:
+                    words += [flag(name), str(item)]
+        return shlex.join(words)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplayOptions(Options):
+    engine: str = option("exact", "NAME", "'exact' or 'r'.", choices=("exact", "r"))
+    stacking: bool = option(True, "", "Give the forest the glm's probabilities.")
+    folds: int = option(10, "N", "The number of parts, and of rounds.", limits=(2, 10_000))
+    r_script: str | None = option(None, "FILE", "R functions that replace ours. Runs in R.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreparedOptions(Options):
+    keep: Sequence[str] = option((), "COLUMN", "Use a column that would be left out. Repeatable.")
+    group: str | None = option(None, "COLUMN", "Keep rows with the same value in one fold.")
+    time: str | None = option(None, "COLUMN", "Train only on rows that are earlier by this column.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldOptions(PreparedOptions):
+    folds: int = option(10, "N", "The number of folds.", limits=(2, 10_000))
+    folds_file: str | None = option(None, "FILE", "An earlier folds.csv, or folds made in R.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareOptions(FoldOptions):
+    engine: Sequence[str] = option(
+        (),
+        "NAME",
+        "'exact' or 'sklearn'; by default both. Repeatable.",
+        choices=("exact", "sklearn"),
+    )
+    r_script: str | None = option(None, "FILE", "R functions that replace ours, or fit_predict.")
+    port: Any = option(None, "MODULE:NAME", "Your estimator, or a function that returns it.")
+    margin: float = option(0.02, "X", "Precision and recall this close count as equivalent.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecipeOptions(PreparedOptions):
+    recipe: Any = option(None, "NAME", "glm-forest, oof-boost, nested-ridge or MODULE:NAME.")
+    task: str | None = option(None, "TASK", "'classification' or 'regression'.", choices=_TASKS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckOptions(RecipeOptions, FoldOptions):
+    metric: str | None = option(
+        None,
+        "NAME",
+        f"What decides: {', '.join(CLASS_METRICS + NUMBER_METRICS)}.",
+        choices=CLASS_METRICS + NUMBER_METRICS,
+    )
+    margin: float | None = option(
+        None, "X", "The smallest gain worth having, in the metric's units."
+    )
+    repeats: int | None = option(
+        None, "N", "By default 3, or 1 above 10,000 rows.", limits=(1, 1000)
+    )
+    scheduler: str | None = option(None, "ADDRESS", "Run the folds on this Dask cluster.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions(RecipeOptions):
+    model: str = option("stack", "NAME", "The stack, or one of its single models.")
+    id: str | None = option(None, "COLUMN", "The column that names the new rows.")
+
+
+def _checked(spec: Field[Any], value: Any) -> Any:
+    if spec.default != ():
+        return _checked_item(spec, value)
+    is_many = isinstance(value, Iterable) and not isinstance(value, str)
+    return tuple(dict.fromkeys(_checked_item(spec, v) for v in (value if is_many else [value])))
+
+
+def _checked_item(spec: Field[Any], value: Any) -> Any:
+    def refuse(advice: str) -> InputError:
+        return InputError(f"{flag(spec.name)} cannot be {value!r}. {advice}")
+
+    if "limits" in spec.metadata:
+        low, high = spec.metadata["limits"]
+        if not isinstance(value, Integral) or not low <= int(value) <= high:
+            raise refuse(f"Give a whole number from {low} to {high:,}.")
+        return int(value)
+    if "choices" in spec.metadata:
+        choice = str(value).lower().replace("_", "-")
+        if choice not in spec.metadata["choices"]:
+            raise refuse(suggestion(choice, spec.metadata["choices"]))
+        return choice
+    if spec.name == "margin":
+        if not isinstance(value, Real) or not 0 <= float(value) < float("inf"):
+            raise refuse("Give a number of 0 or more.")
+        return float(value)
+    return value if spec.type in (Any, bool) else str(value)

@@ -1,0 +1,1 @@
+"""One result → a document → the terminal, Markdown, HTML or a notebook."""

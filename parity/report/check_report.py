@@ -1,0 +1,182 @@
+"""The sections of a `check` report."""
+
+from parity.options import LOSSES
+from parity.report.document import (
+    Axis,
+    Block,
+    Intervals,
+    Plot,
+    Section,
+    Series,
+    SideBySide,
+    Table,
+    Text,
+    confusion_table,
+    fold_axis,
+    unit_axis,
+)
+from parity.report.figures import IN_POINTS, METRIC_NAMES, UNDEFINED, gain_text, score_text
+from parity.report.results import CheckResult, Points
+
+_TOP_FEATURES = 12
+_MOST_FEATURES = 500
+_MOST_CLASSES_IN_TERMINAL = 6
+_MOST_CLASSES_DRAWN = 60
+
+
+def check_sections(result: CheckResult) -> list[Section]:
+    sections = [
+        _gains(result),
+        _scores(result),
+        _errors(result),
+        _likeness(result),
+        _features(result),
+    ]
+    return [section for section in sections if section.summary or section.evidence]
+
+
+def _gains(result: CheckResult) -> Section:
+    metric, gains = result.metric, result.differences
+    scale, unit = (100, " in points") if metric in IN_POINTS else (1, "")
+    label = f"gain in {METRIC_NAMES[metric]}{unit}"
+    rows = [
+        [
+            name,
+            gain_text(metric, d.mean),
+            f"{gain_text(metric, d.low)} to {gain_text(metric, d.high)}",
+        ]
+        for name, d in gains.items()
+    ]
+    drawn = [(name, scale * d.low, scale * d.mean, scale * d.high) for name, d in gains.items()]
+    ends = [0, scale * result.margin, *(end for row in drawn for end in row[1:])]
+    chart = Intervals(
+        "Right of zero favours the stack", Axis.around(label, ends), scale * result.margin, drawn
+    )
+    table = Table("", ["against", label, "95% interval"], rows)
+    return Section("The stack against each single model", [chart, table])
+
+
+def _scores(result: CheckResult) -> Section:
+    metric, models = result.metric, result.models | {"constant guess": result.constant_guess}
+    metrics = [metric, *(m for m in result.constant_guess.scores if m != metric)]
+    rows = [
+        [
+            name + (" *" if model.role == "extra" else ""),
+            *(score_text(m, model.scores[m]) for m in metrics),
+        ]
+        for name, model in models.items()
+    ]
+    header = ["model", *(METRIC_NAMES[m].removesuffix(" score") for m in metrics)]
+    costs = ", ".join(f"{name} {seconds:.2g}" for name, seconds in result.fit_seconds.items())
+    legend = Text(f"* Shown, but not judged. Seconds to fit once: {costs}.")
+    series = [
+        Series(
+            name, [(i, s) for i, s in enumerate(models[name].folds, 1) if s is not None], "joined"
+        )
+        for name in ("stack", result.against)
+    ]
+    folds = len(result.constant_guess.folds)
+    y = Axis.around(
+        METRIC_NAMES[metric], [s for one in series for _, s in one.points], metric in IN_POINTS
+    )
+    better = "lower" if metric in LOSSES else "higher"
+    by_fold = [
+        [str(i + 1), *(score_text(metric, m.folds[i]) for m in models.values())]
+        for i in range(folds)
+    ]
+    evidence: list[Block] = [
+        SideBySide([Plot(f"Score by fold ({better} is better)", fold_axis(folds), y, series)]),
+        Table(
+            f"Every model's {METRIC_NAMES[metric]} in every fold",
+            ["fold", *models],
+            by_fold,
+            folded=True,
+        ),
+    ]
+    return Section("Scores", [Table("Means over the folds", header, rows), legend], evidence)
+
+
+def _errors(result: CheckResult) -> Section:
+    classes = result.data.classes
+    matrices = {
+        name: confusion_table(name, classes, model.confusion)
+        for name, model in result.models.items()
+        if model.confusion and len(classes) <= _MOST_CLASSES_DRAWN
+    }
+    main = SideBySide(
+        [matrices.pop(name) for name in ("stack", result.against) if name in matrices]
+    )
+    plots = SideBySide([_curve(kind, by_model) for kind, by_model in result.curves.items()])
+    others = [
+        Table(f"Confusion matrix of {t.caption}", t.header, t.rows, t.shades, folded=True)
+        for t in matrices.values()
+        if len(classes) * len(matrices) <= 4 * _MOST_CLASSES_DRAWN
+    ]
+    title = "Where the errors fall" + (", in the first repeat" if result.folds.repeats > 1 else "")
+    if 0 < len(classes) <= _MOST_CLASSES_IN_TERMINAL:
+        return Section(title, [main], [plots, *others])
+    return Section(title, [], [main, plots, *others])
+
+
+def _curve(kind: str, by_model: dict[str, Points]) -> Plot:
+    if kind == "residuals":
+        points = [point for own in by_model.values() for point in own]
+        x = Axis.around("predicted", [predicted for predicted, _ in points])
+        y = Axis.around("real less predicted", [0, *(residual for _, residual in points)])
+        guide = Series("no error", [(x.ticks[0], 0), (x.ticks[-1], 0)], "guide")
+        dots = [Series(name, own, "dots") for name, own in by_model.items()]
+        return Plot("Residuals of a sample of rows", x, y, [guide, *dots])
+    if kind == "calibration":
+        lines = [Series(name, own, "joined") for name, own in by_model.items()]
+        guide = Series("perfect", [(0, 0), (1, 1)], "guide")
+        return Plot(
+            "Calibration", unit_axis("probability given"), unit_axis("share true"), [guide, *lines]
+        )
+    lines = [Series(name, own, "line") for name, own in by_model.items()]
+    return Plot("Precision against recall", unit_axis("recall"), unit_axis("precision"), lines)
+
+
+def _likeness(result: CheckResult) -> Section:
+    table = result.error_correlations
+    pairs = [r for a in table for b, r in table[a].items() if a < b and r is not None]
+    if not pairs:
+        return Section("", [])
+    low, high = f"{min(pairs):.2f}", f"{max(pairs):.2f}"
+    sentence = Text(
+        f"The single models' errors correlate at {low if low == high else f'{low} to {high}'}. "
+        "The nearer that is to 1, the less a stack can gain by combining them."
+    )
+    numbers = [str(number) for number in range(1, len(table) + 1)]
+    rows = [
+        [
+            f"{number} {name}",
+            *(UNDEFINED if r is None else f"{r:.2f}" for r in table[name].values()),
+        ]
+        for number, name in zip(numbers, table, strict=True)
+    ]
+    shades = [[max(r or 0, 0) ** 4 for r in row.values()] for row in table.values()]
+    matrix = Table("Correlation of errors, row by row", ["model", *numbers], rows, shades)
+    return Section("How alike the errors are", [sentence], [matrix])
+
+
+def _features(result: CheckResult) -> Section:
+    by_model = result.importances
+    if not by_model:
+        return Section("", [])
+    shares = {
+        name: [own.get(name, 0) for own in by_model.values()] for name in result.data.features
+    }
+    ranked = sorted(shares, key=lambda name: -sum(shares[name]))
+    largest = max(map(max, shares.values())) or 1
+
+    def table(caption: str, names: list[str], folded: bool) -> Table:
+        rows = [[name, *(f"{share:.1%}" for share in shares[name])] for name in names]
+        shades = [[share / largest for share in shares[name]] for name in names]
+        return Table(caption, ["feature", *by_model], rows, shades, folded=folded)
+
+    blocks: list[Block] = [
+        table("Share of each tree model's importance", ranked[:_TOP_FEATURES], False)
+    ]
+    if rest := ranked[_TOP_FEATURES:_MOST_FEATURES]:
+        blocks.append(table(f"The next {len(rest)} features", rest, True))
+    return Section("Feature importances", [], blocks)

@@ -1,0 +1,44 @@
+"""Numbers as the reports write them."""
+
+from math import floor, log10
+
+METRIC_NAMES = {
+    "macro-f1": "macro-F1",
+    "accuracy": "accuracy",
+    "precision": "precision",
+    "recall": "recall",
+    "auc": "AUC",
+    "log-loss": "log loss",
+    "brier": "Brier score",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "rmsle": "RMSLE",
+}
+IN_POINTS = ("macro-f1", "accuracy", "precision", "recall", "auc")
+UNDEFINED = "n/a"
+
+
+def percent(share: float | None) -> str:
+    return UNDEFINED if share is None else f"{share:.1%}"
+
+
+def significant(value: float | None, digits: int = 4, sign: bool = False) -> str:
+    if value is None:
+        return UNDEFINED
+    signed = "+" if sign else ""
+    if value and not 1e-5 <= abs(value) < 1e12:
+        return f"{value:{signed}.{digits - 1}e}"
+    decimals = digits - 1 - floor(log10(abs(value))) if value else 0
+    return f"{value:{signed},.{max(0, decimals)}f}"
+
+
+def score_text(metric: str, value: float | None) -> str:
+    return percent(value) if metric in IN_POINTS else significant(value)
+
+
+def gain_text(metric: str, gain: float, sign: bool = True, unit: bool = False) -> str:
+    if metric not in IN_POINTS:
+        return significant(gain, 2, sign)
+    decimals = 1 if abs(gain) >= 0.001 or not gain else 2
+    return f"{100 * gain:{'+' if sign else ''}.{decimals}f}" + (" points" if unit else "")

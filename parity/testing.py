@@ -1,0 +1,20 @@
+"""Parity as an assertion in your own test suite."""
+
+from typing import Any
+
+from parity.api import compare
+from parity.errors import InputError, suggestion
+from parity.report.results import STATUSES, CompareResult, Status
+
+
+def assert_parity(
+    data: Any, target: str, *, status: Status = "equivalent", **options: Any
+) -> CompareResult:
+    """Run `parity.compare`, and fail with the diagnosis unless it gives `status` or better."""
+    __tracebackhide__ = True  # pytest then shows the caller's line
+    if status not in STATUSES:
+        raise InputError(f"There is no status {status!r}. {suggestion(status, STATUSES)}")
+    result = compare(data, target, **{"progress": False, **options})
+    if STATUSES.index(result.status) > STATUSES.index(status):
+        raise AssertionError(f"Required {status}, but found {result.status}.\n\n{result}")
+    return result

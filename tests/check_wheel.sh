@@ -1,0 +1,26 @@
+#!/bin/sh
+# Install the wheel outside the checkout, and run the demo without R and then with it.
+set -eu
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+"${PYTHON:-python3}" -m venv "$work/env"
+"$work/env/bin/pip" wheel --quiet --no-deps --wheel-dir "$work" .
+cd "$work"
+wheel=$(ls ./*.whl)
+
+env/bin/pip install --quiet "$wheel"
+for package in parity python_impl r_reference; do
+  test -f env/lib/python*/site-packages/"$package"/py.typed
+done
+env/bin/parity demo --trees 50 >without-r.txt 2>notes.txt
+grep -q "parity setup-r" notes.txt
+grep -qi "stacking" without-r.txt
+test -f reports/check-*/report.html
+
+RPY2_CFFI_MODE=ABI env/bin/pip install --quiet "$wheel[r]"
+env/bin/parity setup-r
+env/bin/parity demo --trees 50 >with-r.txt
+grep -q "The exact port is identical to R" with-r.txt
+test -f reports/compare-*/report.html
+echo "The wheel works, without R and with it."
