@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import Pipeline
 from statsmodels.genmod.families import Binomial
@@ -30,8 +31,10 @@ class StatsmodelsGlm(BinomialGlm):
     """With its defaults, statsmodels is up to 0.95 off R's probabilities on aliased columns."""
 
     def _solve(self, design: Floats, y: Integers) -> logit.Glm:
-        kept = logit.triangle_without_aliased(design, y)[1]
-        model = GLM(y.astype(float), design[:, kept], family=_ClampedBinomial(_ClampedLogit()))
+        triangle, kept = logit.triangle_without_aliased(design, y)
+        # The same fit on orthonormal columns: statsmodels raises on nearly collinear ones.
+        orthonormal = solve_triangular(triangle[:, :-1], design[:, kept].T, trans="T").T
+        model = GLM(y.astype(float), orthonormal, family=_ClampedBinomial(_ClampedLogit()))
         with warnings.catch_warnings(action="ignore"):  # separation shows in `converged_`
             fit = model.fit(
                 maxiter=logit.MAX_ITERATIONS,
@@ -40,7 +43,7 @@ class StatsmodelsGlm(BinomialGlm):
                 wls_method="qr",
             )
         coefficients = np.full(design.shape[1], np.nan)
-        coefficients[kept] = fit.params
+        coefficients[kept] = solve_triangular(triangle[:, :-1], fit.params)
         return logit.Glm(coefficients, fit.deviance, fit.fit_history["iteration"], fit.converged)
 
 

@@ -42,5 +42,5 @@ def describe(per_fold: Iterable[Findings]) -> list[str]:
             if kind is finding
         ]
         if places:
-            notes.append(f"{sentence} ({listed(places, 12)}).")
+            notes.append(f"{sentence} ({listed(places)}).")
     return notes
