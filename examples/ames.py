@@ -38,7 +38,9 @@ def main(path: str) -> None:
     members = [
         (
             f"{name}-{feature_set}-{scale}",
-            on_scale(scale, make_pipeline(ColumnTransformer([("use", "passthrough", columns)]), model)),
+            on_scale(
+                scale, make_pipeline(ColumnTransformer([("use", "passthrough", columns)]), model)
+            ),
         )
         for name, model in models.items()
         for scale in SCALES

@@ -61,15 +61,26 @@ def published_stack() -> parity.Stack:
     members = [
         ("extra-trees", ensemble.ExtraTreesClassifier(max_depth=8, **forests)),
         ("random-forest", ensemble.RandomForestClassifier(max_depth=6, **forests)),
-        ("adaboost", ensemble.AdaBoostClassifier(n_estimators=500, learning_rate=0.75, random_state=0)),
+        (
+            "adaboost",
+            ensemble.AdaBoostClassifier(n_estimators=500, learning_rate=0.75, random_state=0),
+        ),
         ("gradient-boosting", ensemble.GradientBoostingClassifier(max_depth=5, **forests)),
         ("svc", SVC(kernel="linear", C=0.025, random_state=0)),
     ]
     final = XGBClassifier(
-        n_estimators=100, max_depth=4, min_child_weight=2, gamma=0.9, subsample=0.8, colsample_bytree=0.8, n_jobs=1
+        n_estimators=100,
+        max_depth=4,
+        min_child_weight=2,
+        gamma=0.9,
+        subsample=0.8,
+        colsample_bytree=0.8,
+        n_jobs=1,
     )
     inner = KFold(5, shuffle=True, random_state=0)
-    return parity.Stack(members, final, new_rows="fold-mean", output="label", prepare=Bins(), cv=inner)
+    return parity.Stack(
+        members, final, new_rows="fold-mean", output="label", prepare=Bins(), cv=inner
+    )
 
 
 def main(path: Path) -> None:

@@ -40,7 +40,7 @@ Command = Callable[..., None]
 
 _REPORTS = Path("reports")
 _PARITY_NOT_SHOWN = 1
-_TYPES = {
+_TYPES: dict[Any, Any] = {
     int: int, int | None: int, float: float, float | None: float, bool: bool,
     Sequence[str]: list[str], Sequence[int]: list[int],
 }  # fmt: skip

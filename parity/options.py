@@ -16,7 +16,7 @@ _TASKS = ("classification", "regression")
 
 
 def option(default: Any, metavar: str, help: str, **more: Any) -> Any:
-    """`more` may give the `choices`, a whole number's `limits`, or mark it as about `reading` a file."""
+    """`more` may give the `choices`, a whole number's `limits`, or `reading` for a file option."""
     return field(default=default, metadata={"metavar": metavar, "help": help, **more})
 
 

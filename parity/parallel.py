@@ -2,21 +2,16 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from importlib import metadata
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
 
-from parity.errors import InputError
 from parity.options import Options
 from parity.terminal import tracked
 
 Outcome = TypeVar("Outcome")
-
-_PATIENCE = 10  # seconds, for the scheduler and again for its first worker
 
 
 def job_count(options: Options) -> int:
@@ -49,43 +44,6 @@ def has_dask_client() -> bool:
     return True
 
 
-@contextmanager
-def on_cluster(address: str | None) -> Iterator[None]:
-    """The cluster at `address`, or else that of the active client."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError('--scheduler needs Dask: pip install ".[dask]" in your clone.') from None
-    with ExitStack() as cleanup:
-        try:
-            client = distributed.default_client() if address is None else None
-            client = client or cleanup.enter_context(distributed.Client(address, timeout=_PATIENCE))
-            client.wait_for_workers(1, timeout=_PATIENCE)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"No Dask scheduler with a worker answers at {address or 'the active client'}: "
-                f"{error}. Start `dask scheduler`, then `dask worker ADDRESS`."
-            ) from None
-        _refuse_unfit_workers(client)
-        with joblib.parallel_config("dask", n_jobs=-1, client=client):
-            yield
-
-
-def _refuse_unfit_workers(client: Any) -> None:
-    def installed() -> str | None:  # nested, so it travels whole to a worker that lacks us
-        from importlib import metadata, util
-
-        return metadata.version("stack-parity") if util.find_spec("parity") else None
-
-    wanted = metadata.version("stack-parity")
-    for worker, version in client.run(installed, on_error="return").items():
-        if version != wanted:
-            raise InputError(
-                f"The Dask worker at {worker} does not have stack-parity {wanted}. "
-                "Install it on every worker."
-            )
-
-
 def run_all(task: Callable[[int], Outcome], count: int, label: str, show: bool) -> list[Outcome]:
     """`task(0)` to `task(count - 1)`, wherever the enclosing `on_…` says."""
 
@@ -98,6 +56,6 @@ def run_all(task: Callable[[int], Outcome], count: int, label: str, show: bool) 
     # it with that worker.
     tasks = (joblib.delayed(numbered)(index) for index in range(count))
     with threadpool_limits(1):  # threads in BLAS would also make sums depend on the machine
-        pool = joblib.Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="all")
+        pool = joblib.Parallel(return_as="generator_unordered", batch_size=1)
         outcomes = dict(tracked(pool(tasks), count, label, show))
     return [outcomes[index] for index in range(count)]

@@ -5,7 +5,7 @@ from importlib import metadata
 
 from parity.errors import RUnusableError
 from parity.terminal import say
-from r_reference.install import install_private_r
+from r_reference.install import install_r
 from r_reference.locate import private_prefix
 from r_reference.workers import RWorkers, has_rpy2
 
@@ -35,7 +35,7 @@ def set_up_r() -> str:
             raise
     say(f"Installing R and randomForest from conda-forge into {private_prefix()} ...")
     try:
-        install_private_r()
+        install_r(private_prefix())
     except Exception as error:  # the network, the disk and the solver all have their own
         raise RUnusableError(
             f"R could not be installed: {error}. It is safe to try again."

@@ -70,7 +70,9 @@ def nested_ridge(
     if factors < features.shape[1]:
         feature_sets["numeric"] = "dropped"
     if factors:
-        feature_sets |= {"ordinal": "codes"} | ({"one-hot": "indicators"} if one_hot else {})
+        feature_sets["ordinal"] = "codes"
+    if factors and one_hot:
+        feature_sets["one-hot"] = "indicators"
     # On two values, every curve is a straight line.
     curves: list[Any] = (
         ["log"] if target is not None and len(np.unique(target)) < 3 else ["log", "root"]

@@ -30,7 +30,7 @@ def tracked(items: Iterable[Item], total: int, label: str, show: bool) -> Iterat
         from rich import progress
         from rich.console import Console
 
-        columns = [*progress.Progress.get_default_columns(), "left"]
+        columns = [*progress.Progress.get_default_columns(), progress.TextColumn("left")]
         console = Console(stderr=True)
         # A slow fold may take longer than the half minute that Rich looks back by default.
         with progress.Progress(

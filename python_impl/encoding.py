@@ -93,6 +93,6 @@ class Encoding:
         if (codes < 0).any():
             level = given[np.argmax(codes < 0)]
             raise ValueError(
-                f"Column {self.names[at]!r} has the level {level!r}, which was not seen in training."
+                f"Column {self.names[at]!r} has the level {level!r}, unseen in training."
             )
         return codes

@@ -45,7 +45,7 @@ class BinomialGlm(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         is_second = self._second_level(X) > 0.5
-        return self.levels_[is_second.astype(int)]
+        return np.take(self.levels_, is_second.astype(int))
 
     def _second_level(self, X: Any) -> Floats:
         return logit.probabilities(self.design(X), np.array(list(self.coefficients_.values())))

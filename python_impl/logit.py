@@ -26,7 +26,7 @@ def inverse_link(eta: Floats) -> Floats:
     odds = np.exp(eta.clip(-_CLAMP, _CLAMP))
     odds[eta < -_CLAMP] = _EPSILON
     odds[eta > _CLAMP] = 1 / _EPSILON
-    return odds / (1 + odds)
+    return np.asarray(odds / (1 + odds))
 
 
 def link_slope(eta: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Stacking: the members' outputs train a final model."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Literal, Self
@@ -113,7 +114,7 @@ class Stack(BaseEstimator):  # type: ignore[misc]
             return outputs
         X = self.layer_.prepared(X)
         if not isinstance(X, pd.DataFrame):
-            return np.column_stack([X, outputs])
+            return np.column_stack([np.asarray(X), outputs])
         stem = "stacking"
         while any(str(name).startswith(stem) for name in X.columns):
             stem = f"_{stem}"
@@ -213,15 +214,18 @@ class Stack(BaseEstimator):  # type: ignore[misc]
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """With `deep`, also each member's settings, as `name__setting`."""
         settings: dict[str, Any] = super().get_params(deep=deep)
-        for name, member in self.members if deep and isinstance(self.members, list) else []:
-            settings |= {f"{name}__{key}": value for key, value in member.get_params().items()}
+        if deep:
+            with suppress(TypeError, ValueError):  # malformed members are for `fit` to refuse
+                for name, member in self.members:
+                    settings |= {f"{name}__{k}": v for k, v in member.get_params().items()}
         return settings
 
     def set_params(self, **settings: Any) -> Self:
         self.members = settings.pop("members", self.members)
-        for name, member in self.members if settings and isinstance(self.members, list) else []:
-            own = [key for key in settings if key.startswith(f"{name}__")]
-            member.set_params(**{key[len(name) + 2 :]: settings.pop(key) for key in own})
+        for key in list(settings):
+            name, _, setting = key.partition("__")
+            if setting and name in dict(self.members):
+                dict(self.members)[name].set_params(**{setting: settings.pop(key)})
         super().set_params(**settings)
         return self
 

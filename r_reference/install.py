@@ -1,30 +1,32 @@
-"""Install a private R from conda-forge, without root."""
+"""Install an R from conda-forge, without root."""
 
 import asyncio
 import shutil
+from collections.abc import Sequence
+from pathlib import Path
 
-from r_reference.locate import complete_marker, private_prefix
+from r_reference.locate import COMPLETE
 
 _PACKAGES = ["r-base=4.5", "r-randomforest"]
 
 
-def install_private_r() -> None:
+def install_r(prefix: Path, more_packages: Sequence[str] = ()) -> None:
     """Start from an empty folder, whatever an earlier attempt left. Downloads are kept."""
     import filelock
     import rattler
 
     async def install() -> None:
-        platform = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], _PACKAGES, virtual_packages=platform)
+        wanted, platform = [*_PACKAGES, *more_packages], rattler.VirtualPackage.detect()
+        records = await rattler.solve(["conda-forge"], wanted, virtual_packages=platform)
         await rattler.install(records, prefix, show_progress=False)
 
-    prefix = private_prefix()
     prefix.parent.mkdir(parents=True, exist_ok=True)
-    was_complete = complete_marker().exists()
+    marker = prefix / COMPLETE
+    was_complete = marker.exists()
     with filelock.FileLock(prefix.with_suffix(".lock")):
-        if complete_marker().exists() and not was_complete:
+        if marker.exists() and not was_complete:
             return  # another process finished while this one waited
-        complete_marker().unlink(missing_ok=True)
+        marker.unlink(missing_ok=True)
         shutil.rmtree(prefix, ignore_errors=True)
         asyncio.run(install())
-        complete_marker().touch()
+        marker.touch()

@@ -8,14 +8,11 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+COMPLETE = ".complete"  # written last, so that an interrupted install is never used
+
 
 def private_prefix() -> Path:
     return user_cache_path("stack-parity") / "r"
-
-
-def complete_marker() -> Path:
-    """Written last, so that an interrupted install is never used."""
-    return private_prefix() / ".complete"
 
 
 def candidates() -> Iterator[tuple[str, Path]]:
@@ -26,5 +23,5 @@ def candidates() -> Iterator[tuple[str, Path]]:
         without_home = {name: value for name, value in os.environ.items() if name != "R_HOME"}
         asked = subprocess.run([program, "RHOME"], capture_output=True, text=True, env=without_home)
         yield "the PATH", Path(asked.stdout.strip() or program)
-    if complete_marker().exists():
+    if (private_prefix() / COMPLETE).exists():
         yield "parity setup-r", private_prefix() / "lib" / "R"

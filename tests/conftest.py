@@ -5,6 +5,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from parity.cli import run
 from r_reference.workers import RWorkers
 
 settings.register_profile(
@@ -25,3 +26,19 @@ def r():
             required = os.environ.get("PARITY_REQUIRE_R") or os.environ.get("CI")
             (pytest.fail if required else pytest.skip)(f"R is not usable. {workers.advice()}")
         yield workers.sessions[0]
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run the command line in this process: the exit code, standard output and standard error."""
+
+    def call(*arguments):
+        code = run([str(argument) for argument in arguments])
+        return code, *capfd.readouterr()
+
+    return call

@@ -57,8 +57,14 @@ def has_whole_weights(y):
 
 
 KINDS = [
-    "continuous", "neighbouring doubles", "binary", "ties", "small factor", "large factor", "ordered"
-]  # fmt: skip
+    "continuous",
+    "neighbouring doubles",
+    "binary",
+    "ties",
+    "small factor",
+    "large factor",
+    "ordered",
+]
 
 
 @st.composite

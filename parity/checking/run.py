@@ -8,24 +8,21 @@ import pandas as pd
 
 from parity import parallel
 from parity.checking import evidence
-from parity.checking.answer import answer
 from parity.checking.evaluate import FoldScores, evaluate_fold
 from parity.checking.metrics import Predictions, confusion_matrix
 from parity.checking.plan import GUESS, STACK, Plan, make_plan
-from parity.checking.verdict import Design, decide, default_margin
+from parity.checking.ruling import in_words, rule
 from parity.data.findings import describe
 from parity.data.folds import Folds
 from parity.data.folds_file import choose_folds, folds_table
 from parity.data.read import Source
 from parity.errors import InputError, listed, quoted
-from parity.options import CLASS_METRICS, LOSSES, NUMBER_METRICS, CheckOptions
+from parity.options import CLASS_METRICS, NUMBER_METRICS, CheckOptions
 from parity.report.facts import common_facts, fold_facts
 from parity.report.results import CheckResult, Model
 from python_impl.arrays import Array, Floats
 
 _MOST_ROWS_TO_REPEAT = 10_000
-
-FoldTable = dict[str, dict[str, Floats]]  # each fold's score, by model and metric
 
 
 def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[str, pd.DataFrame]]:
@@ -48,19 +45,19 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[
     models = {
         name: _model(plan, name, table[name], metric, real, predictions[name]) for name in table
     }
-    judged = _judge(
-        plan, folds, table, metric, options.margin, all(o.one_class_only for o in outcomes)
-    )
+    one_class_only = all(outcome.one_class_only for outcome in outcomes)
+    ruling = rule(table, plan.singles, folds, metric, options.margin, one_class_only)
     singles = {name: predictions[name] for name in plan.singles}
-    shown = {name: predictions[name] for name in (STACK, judged["against"])}
+    shown = {name: predictions[name] for name in (STACK, ruling.against)}
+    findings = describe(outcome.findings for outcome in outcomes)
     result = CheckResult(
-        notes=[
-            *data.notes,
-            *metric_notes,
-            *fold_notes,
-            *describe(o.findings for o in outcomes),
-            *judged.pop("notes"),
-        ],
+        answer=in_words(ruling, metric, len(data.y)),
+        notes=[*data.notes, *metric_notes, *fold_notes, *findings, *ruling.caveats],
+        verdict=ruling.verdict,
+        against=ruling.against,
+        use=ruling.use,
+        margin=ruling.margin,
+        differences=ruling.differences,
         command=options.command("check", source),
         recipe=plan.recipe,
         metric=metric,
@@ -71,7 +68,6 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[
         importances=evidence.mean_importances([outcome.importances for outcome in outcomes]),
         curves=evidence.curves(real, shown),
         fit_seconds={name: float(np.mean([o.seconds[name] for o in outcomes])) for name in models},
-        **judged,
         **common_facts(data, options, ["scikit-learn", "numba"], {}),
     )
     return result, {"folds.csv": folds_table(data, folds)}
@@ -79,7 +75,9 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[
 
 def _workers(plan: Plan, options: CheckOptions) -> Any:
     if options.scheduler or parallel.has_dask_client():
-        return parallel.on_cluster(options.scheduler)
+        from parity.cluster import on_cluster
+
+        return on_cluster(options.scheduler)
     return plan.local_workers(parallel.job_count(options))
 
 
@@ -134,48 +132,3 @@ def _model(
         scores=means,
         confusion=confusion_matrix(real, made.values, classes).tolist() if classes else None,
     )
-
-
-def _judge(
-    plan: Plan, folds: Folds, table: FoldTable, metric: str, margin: float | None, one_class: bool
-) -> dict[str, Any]:
-    ratios = [
-        len(split.test) / len(split.train) for split in map(folds.__getitem__, range(len(folds)))
-    ]
-    design = partial(Design, folds=folds.seeds.shape[1], test_to_train=float(np.mean(ratios)))
-    scores = {name: by_metric[metric] for name, by_metric in table.items()}
-    gains = {
-        n: design(metric).gain(scores[STACK], scores[n], len(plan.singles)) for n in plan.singles
-    }
-    differences = {name: gain for name, gain in gains.items() if gain}
-    if not differences:
-        raise InputError(
-            f"Fewer than two folds have test rows that {metric} can be computed on. "
-            "Use fewer --folds, or another --metric."
-        )
-    best = min(differences, key=lambda name: differences[name].mean)
-    margin = default_margin(metric, float(np.nanmean(scores[best]))) if margin is None else margin
-    verdict, against = ("inconclusive", best) if one_class else decide(differences, margin)
-    rows = None if one_class else len(plan.dataset.y)
-    words = answer(verdict, against, best, differences[against], metric, margin, rows)
-
-    def beats_guessing(name: str) -> bool:
-        # Random labels beat a constant one in macro-F1, so a model must also rank the rows.
-        metrics = [metric, "auc"] if plan.dataset.classes and metric not in LOSSES else [metric]
-        leads = [design(m).gain(table[name][m], table[GUESS][m]) for m in metrics]
-        return all(lead.low > 0 for lead in leads if lead)
-
-    notes = []
-    if one_class:
-        notes.append("Every model predicts the same one class for all rows.")
-    if not any(map(beats_guessing, [STACK, *plan.singles])):
-        notes.append("No model clearly beats always guessing the same answer.")
-    return {
-        "answer": " ".join([words, *notes]),
-        "notes": notes,
-        "verdict": verdict,
-        "against": against,
-        "use": STACK if verdict == "helps" else best,
-        "margin": margin,
-        "differences": differences,
-    }

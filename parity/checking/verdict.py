@@ -14,13 +14,12 @@ from python_impl.arrays import Floats
 class Design:
     """What the intervals need to know about the folds."""
 
-    metric: str
     folds: int  # in one repeat
     test_to_train: float
 
-    def gain(self, ours: Floats, theirs: Floats, rivals: int = 1) -> Difference | None:
+    def gain(self, metric: str, ours: Floats, theirs: Floats, rivals: int = 1) -> Difference | None:
         """By how much `ours` is better, with Nadeau and Bengio's correction for shared rows."""
-        gains = theirs - ours if self.metric in LOSSES else ours - theirs
+        gains = theirs - ours if metric in LOSSES else ours - theirs
         repeats = len(gains) // self.folds
         gains = gains[~np.isnan(gains)]
         # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
@@ -49,7 +48,7 @@ def decide(differences: dict[str, Difference], margin: float) -> tuple[Verdict, 
     return "inconclusive", best
 
 
-def rows_to_settle(difference: Difference, margin: float, rows: int) -> int | None:
+def rows_to_settle(difference: Difference, margin: float, rows: int) -> int:
     """Roughly when the interval would clear 0 or the margin, if the mean stayed where it is."""
     shrinks = [
         reach / room
@@ -59,4 +58,4 @@ def rows_to_settle(difference: Difference, margin: float, rows: int) -> int | No
         ]
         if room > 0
     ]
-    return int(float(f"{rows * max(1.5, min(shrinks) ** 2):.2g}")) if shrinks else None
+    return int(float(f"{rows * max(1.5, min(shrinks, default=10) ** 2):.2g}"))

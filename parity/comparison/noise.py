@@ -63,5 +63,9 @@ def noise_test(r_runs: list[list[Output]], port: list[Output]) -> Noise:
     excess = across - within
     error = excess.std(ddof=1) / np.sqrt(len(excess))
     p_value = stdtr(len(excess) - 1, -excess.mean() / error) if error else excess.mean() <= 0
-    measured_on = "probabilities" if on_probabilities else "labels"
-    return Noise(float(across.mean()), float(within.mean()), float(p_value), measured_on)
+    return Noise(
+        port_against_r=float(across.mean()),
+        r_against_r=float(within.mean()),
+        p_value=float(p_value),
+        measured_on="probabilities" if on_probabilities else "labels",
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Lock
 from typing import Any
@@ -37,12 +37,13 @@ class Port:
             model = self.arms[arm](seed)
             model.fit(fold.train.copy(deep=False), fold.y_train.copy())
             stages = _stages(model, fold, arm)
+            feed = None
             if hasattr(model, "given"):
                 feed = partial(self._refit_given, model, fold)
-            else:
-                feed = partial(self._refit_final, model, fold) if "stacking" in stages else None
-            output = vars(_predictions(model, fold.test, fold)) | {"stages": stages}
-            return PortOutput(**output, traits=traits_of(model), feed=feed)
+            elif isinstance(model, Stack) and "stacking" in stages:
+                feed = partial(self._refit_final, model, fold)
+            output = replace(_predictions(model, fold.test, fold), stages=stages)
+            return PortOutput(**vars(output), traits=traits_of(model), feed=feed)
 
     def score(self, labels: Integers, real: Integers) -> Scores:
         return scores_of(count(labels, real))
@@ -94,8 +95,8 @@ def _predictions(model: Any, table: Any, fold: PreparedFold) -> Output:
     labels = np.ravel(model.predict(table))
     if len(labels) != len(fold.test) or not np.isin(labels, [0, 1]).all():
         raise ValueError(
-            f"predict() gave {len(labels)} values ({quoted(labels, 3)}); expected {len(fold.test)}, "
-            "each 0 or 1 like the y given to fit()"
+            f"predict() gave {len(labels)} values ({quoted(labels, 3)}); "
+            f"expected {len(fold.test)}, each 0 or 1 like the y given to fit()"
         )
     probabilities = None
     if hasattr(model, "predict_proba"):

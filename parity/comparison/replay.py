@@ -12,6 +12,7 @@ from parity.data.read import Source
 from parity.errors import InputError, counted
 from parity.options import ReplayOptions
 from parity.report.facts import common_facts
+from parity.report.figures import percent
 from parity.report.results import ReplayResult
 from parity.terminal import tracked
 from r_reference.values import to_frame
@@ -36,12 +37,10 @@ def run_replay(source: Source, options: ReplayOptions, workers: RWorkers | None)
     if incomplete := int((dataset.features.isna().any(axis=1) | (dataset.y < 0)).sum()):
         notes.append(f"Dropped, as the original does: {counted(incomplete, 'incomplete row')}.")
     total = scores_of(np.sum(rounds, axis=0))
-    precision, recall = (
-        f"{v:.1%}" if v is not None else "undefined" for v in (total.precision, total.recall)
-    )
+    model = "the stack" if options.stacking else "the forest alone"
     return ReplayResult(
-        answer=f"Over {len(rounds)} rounds, the {'stack' if options.stacking else 'forest alone'} has "
-        f"precision {precision} and recall {recall}. {_PROTOCOL}",
+        answer=f"Over {len(rounds)} rounds, {model} has precision {percent(total.precision)} and "
+        f"recall {percent(total.recall)}. {_PROTOCOL}",
         notes=notes,
         command=options.command("replay", source),
         engine="r" if r else "exact",

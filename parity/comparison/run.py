@@ -1,10 +1,13 @@
 """`compare`, from the data to the result."""
 
 import warnings
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from parity import parallel
 from parity.comparison.judge import judge
@@ -23,7 +26,6 @@ from parity.options import CompareOptions
 from parity.report.facts import common_facts, fold_facts
 from parity.report.results import STATUSES, Arm, CompareResult, Engine, Judgement
 from parity.report.storage import spreadsheet_text
-from python_impl.arrays import Array
 from r_reference.workers import RWorkers
 
 OtherSeeds = list[dict[str, list[Output]]]  # by fold, arm and seed
@@ -99,20 +101,19 @@ def _other_seeds(bench: Bench, outcomes: list[FoldOutcome], options: CompareOpti
     return parallel.run_all(task, len(outcomes), "Measuring R's seed noise", options.progress)
 
 
-def _arm(counts: list[list[int]] | list[Array], **more: object) -> Arm:
-    total = scores_of(np.sum(counts, axis=0))
-    return Arm(**vars(total), folds=[scores_of(fold) for fold in counts], **more)  # type: ignore[arg-type]
+def _arm(counts: Sequence[ArrayLike]) -> Arm:
+    total = scores_of(np.sum(np.array(counts), axis=0))
+    return Arm(**vars(total), folds=[scores_of(fold) for fold in np.array(counts)])
 
 
 def _r_engine(bench: Bench, outcomes: list[FoldOutcome], other_seeds: OtherSeeds) -> Engine:
-    arms = {}
+    arms, real = {}, [bench.dataset.y[split.test] for split in bench.folds]
     for arm in bench.arms:
-        by_fold = [
-            [scores_of(count(run.labels, bench.dataset.y[bench.folds[i].test])) for run in runs.get(arm, [])]
-            for i, runs in enumerate(other_seeds)
-        ]  # fmt: skip
-        by_seed = [list(scores) for scores in zip(*by_fold, strict=True)]
-        arms[arm] = _arm([np.asarray(o.r[arm].counts) for o in outcomes], other_seeds=by_seed)
+        by_seed = [
+            [scores_of(count(run.labels, y)) for run, y in zip(runs, real, strict=True)]
+            for runs in zip(*(fold.get(arm, []) for fold in other_seeds), strict=True)
+        ]
+        arms[arm] = replace(_arm([o.r[arm].counts for o in outcomes]), other_seeds=by_seed)
     return Engine(arms)
 
 
@@ -127,7 +128,8 @@ def _port_engine(
         else:
             aliased = any(kind is Finding.ALIASED for o in outcomes for kind, _ in o.findings)
         judgements.append(judge(trials, [r[arm] for r in other_seeds if arm in r], margin, aliased))
-        arms[arm] = _arm([count(t.port.labels, t.real) for t in trials], parity=judgements[-1])
+        counts = [count(trial.port.labels, trial.real) for trial in trials]
+        arms[arm] = replace(_arm(counts), parity=judgements[-1])
     worst = max(judgements, key=lambda judgement: STATUSES.index(judgement.status))
     return Engine(arms, worst.status, worst.first_difference)
 

@@ -53,10 +53,10 @@ def check_predictions(
         is_certain = not votes.fault and (differ & (abs(r.probabilities - 0.5) > tolerance)).any()
         if r.trees and port.trees:
             checks[0] = _with_trees(checks[0], r.trees, port.trees, r.tolerance)
-    worst = [
-        (1.0, RowGap(int(fold.test_lines[i]), fold.number, classes[r.labels[i]], classes[port.labels[i]]))
-        for i in np.flatnonzero(differ)[:WORST_ROWS]
-    ]  # fmt: skip
+    worst = []
+    for row in np.flatnonzero(differ)[:WORST_ROWS]:
+        theirs, ours = classes[r.labels[row]], classes[port.labels[row]]
+        worst.append((1.0, RowGap(int(fold.test_lines[row]), fold.number, theirs, ours)))
     fault = f"{counted(differ.sum(), 'label')} of {len(differ):,}" if differ.any() else ""
     return [*checks, StageCheck("labels", bool(is_certain), fault, worst=worst)]
 

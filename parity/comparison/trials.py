@@ -28,6 +28,25 @@ class FoldOutcome:
     unmatched_stages: set[str]
 
 
+def prepare_fold(dataset: Dataset, folds: Folds, index: int) -> tuple[PreparedFold, Findings]:
+    split, features, y = folds[index], dataset.features, dataset.y
+    train, test = features.iloc[split.train], features.iloc[split.test]
+    preparation = Preparation().fit(train)
+    fold = PreparedFold(
+        number=index + 1,
+        seed=split.seed,
+        train=preparation.transform(train),
+        test=preparation.transform(test),
+        y_train=y[split.train],
+        y_test=y[split.test],
+        train_lines=dataset.lines[split.train],
+        test_lines=dataset.lines[split.test],
+    )
+    if not any(column.nunique() > 1 for _, column in fold.train.items()):
+        raise InputError(f"In {split.name}, no feature varies in the training rows.")
+    return fold, preparation.findings(test)
+
+
 @dataclass(frozen=True)
 class Bench:
     dataset: Dataset
@@ -40,7 +59,7 @@ class Bench:
         return tuple(dict.fromkeys(arm for port in self.ports for arm in port.arms))
 
     def run(self, index: int) -> FoldOutcome:
-        fold, findings = self._prepare(index)
+        fold, findings = prepare_fold(self.dataset, self.folds, index)
         r = self.r.run(fold, self.arms, fold.seed)
         trials = {
             (port.name, arm): self._try(port, arm, fold, r[arm])
@@ -59,7 +78,7 @@ class Bench:
         self, arms: tuple[str, ...], stand_in: Port | None, index: int
     ) -> dict[str, list[Output]]:
         """R under the extra seeds; a port that has proved identical may draw them for it."""
-        fold, _ = self._prepare(index)
+        fold, _ = prepare_fold(self.dataset, self.folds, index)
         runs: dict[str, list[Output]] = {arm: [] for arm in arms}
         for seed in (other_seed(fold.seed, extra) for extra in range(EXTRA_SEEDS)):
             for arm in arms:
@@ -72,27 +91,10 @@ class Bench:
         return runs
 
     def has_aliased_columns(self) -> bool:
-        fold, _ = self._prepare(0)
+        fold, _ = prepare_fold(self.dataset, self.folds, 0)
         design = Encoding.learn(fold.train, only_present=True).design(fold.train)
-        return len(triangle_without_aliased(design, fold.y_train)[1]) < design.shape[1]
-
-    def _prepare(self, index: int) -> tuple[PreparedFold, Findings]:
-        split, features, y = self.folds[index], self.dataset.features, self.dataset.y
-        train, test = features.iloc[split.train], features.iloc[split.test]
-        preparation = Preparation().fit(train)
-        fold = PreparedFold(
-            number=index + 1,
-            seed=split.seed,
-            train=preparation.transform(train),
-            test=preparation.transform(test),
-            y_train=y[split.train],
-            y_test=y[split.test],
-            train_lines=self.dataset.lines[split.train],
-            test_lines=self.dataset.lines[split.test],
-        )
-        if not any(column.nunique() > 1 for _, column in fold.train.items()):
-            raise InputError(f"In {split.name}, no feature varies in the training rows.")
-        return fold, preparation.findings(test)
+        _, kept = triangle_without_aliased(design, fold.y_train)
+        return len(kept) < len(design.T)
 
     def _try(self, port: Port, arm: str, fold: PreparedFold, r: ROutput) -> Trial:
         output, classes = port.run(fold, arm, fold.seed), self.dataset.classes

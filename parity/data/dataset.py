@@ -178,8 +178,8 @@ def _feature_notes(dataset: Dataset) -> list[str]:
     missing = dataset.features.isna().sum()
     if missing.any():
         notes.append(
-            f"Filled from each training set: {counted(missing.sum(), 'missing cell')}, numbers with "
-            "the median and text with a level of its own "
+            f"Filled from each training set: {counted(missing.sum(), 'missing cell')}, numbers "
+            "with the median and text with a level of its own "
             f"({listed((f'{name!r}: {count:,}' for name, count in missing.items() if count), 20)})."
         )
     for name, column in dataset.features.items():
@@ -213,4 +213,4 @@ def _times(reader: ColumnReader, name: str) -> Array:
             f"The --time column {name!r} holds text such as {column.iloc[0]!r}; expected numbers "
             "or dates. For dates in an unusual form, use --date-format."
         )
-    return np.asarray(column.cat.codes if kind == "factor" else column)
+    return np.asarray(column.cat.codes if kind == "factor" else column, dtype=float)

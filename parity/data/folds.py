@@ -1,6 +1,7 @@
 """The outer folds: row numbers and one seed each, so that no result depends on the workers."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -38,6 +39,9 @@ class Folds:
         name = f"fold {fold + 1}" + (f" of repeat {repeat + 1}" if len(self.seeds) > 1 else "")
         train, test = train_and_test(self.fold_of[repeat], fold, self.in_time)
         return Split(name, repeat, int(self.seeds[repeat, fold]), train, test)
+
+    def __iter__(self) -> Iterator[Split]:
+        return (self[index] for index in range(len(self)))
 
     def fingerprint(self) -> str:
         return hashlib.sha256(self.fold_of.astype("<i8").tobytes()).hexdigest()[:16]
@@ -87,18 +91,24 @@ def _in_time(dataset: Dataset, folds: int) -> Integers:
 def vet_folds(dataset: Dataset, folds: Folds) -> list[str]:
     """Refuse folds that leak or cannot be trained on, and return notes on the others."""
     lacking = 0
-    for split in map(folds.__getitem__, range(len(folds))):
-        if len(np.unique(dataset.y[split.train])) < 2:
-            counts = f" Rows by class: {class_counts(dataset.classes, dataset.y)}."
-            raise InputError(
-                f"In {split.name}, the target has only one value in the training rows."
-                f"{counts if dataset.classes else ''} Use other folds, or more rows."
-            )
+    for split in folds:
         groups, times = dataset.groups, dataset.times
         if groups is not None and np.isin(groups[split.test], groups[split.train]).any():
             raise InputError(f"In {split.name}, a --group is both trained and tested on.")
-        if times is not None and times[split.train].max() >= times[split.test].min():
-            raise InputError(f"In {split.name}, the training rows are not all earlier by --time.")
+        if (
+            times is not None
+            and not -np.inf < times[split.train].max(initial=-np.inf) < times[split.test].min()
+        ):
+            raise InputError(
+                f"In {split.name}, the training rows are not all earlier by --time. Number the "
+                "folds in time order, and leave the fold of the earliest rows empty."
+            )
+        if len(np.unique(dataset.y[split.train])) < 2:
+            counts = dataset.classes and class_counts(dataset.classes, dataset.y)
+            raise InputError(
+                f"In {split.name}, the target has only one value in the training rows."
+                f"{f' Rows by class: {counts}.' if counts else ''} Use other folds, or more rows."
+            )
         lacking += len(np.unique(dataset.y[split.test])) < len(dataset.classes)
     notes = list(folds.notes)
     if lacking:

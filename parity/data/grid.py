@@ -59,7 +59,7 @@ def to_table(
 def _header_position(head: list[Record], name: str, target: str, unit: str) -> int:
     """Titles and export details fill fewer cells than the header does."""
     counts = [filled(cells) for _, cells in head]
-    wide = [at for at, count in enumerate(counts) if 2 * count > np.median(counts)]
+    wide = [at for at, count in enumerate(counts) if 2 * count >= np.median(counts)]
     naming = [at for at in wide if names_target(head[at][1], target)]
     widest_so_far = [at for at in naming if counts[at] > max(counts[:at], default=0)]
     if widest_so_far:
@@ -95,8 +95,8 @@ def _read_body(
             if len(cells) != width:
                 if len(cells) < named_width or filled(cells[width:]):
                     raise InputError(
-                        f"In {name}, {unit} {line} has {counted(len(cells), 'cell')} but the header "
-                        f"has {width}. Quote cells that hold the separator, name it with "
+                        f"In {name}, {unit} {line} has {counted(len(cells), 'cell')} but the "
+                        f"header has {width}. Quote cells that hold the separator, name it with "
                         f"--separator, or leave the {unit} out with --skip-line {line}."
                     )
                 cells = (cells + [""] * width)[:width]

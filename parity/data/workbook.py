@@ -18,9 +18,13 @@ def read_workbook(path: Path, options: Options) -> Table:
         with zipfile.ZipFile(path) as archive:
             check_size(path.name, size=sum(part.file_size for part in archive.infolist()))
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        sheet = book.get_sheet_by_name(_sheet_name(book, path.name, options))
+        sheet = _sheet(book, _sheet_name(book, path.name, options))
         check_size(path.name, sheet.height, sheet.width)
         return to_table(_records(sheet), path.name, options, "row")
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _sheet_name(book: CalamineWorkbook, name: str, options: Options) -> str:
@@ -39,7 +43,7 @@ def _sheet_name(book: CalamineWorkbook, name: str, options: Options) -> str:
         for sheet in sheets
         if any(
             filled(cells) > 1 and names_target(cells, options.target)
-            for _, cells in _records(book.get_sheet_by_name(sheet), HEAD)
+            for _, cells in _records(_sheet(book, sheet), HEAD)
         )
     ]
     if len(with_target) != 1:

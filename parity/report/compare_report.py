@@ -62,8 +62,8 @@ def diagnosis(name: str, judgement: Judgement) -> list[str]:
         )
     if noise := judgement.noise:
         sentences.append(
-            f"Its {noise.measured_on} are on average {noise.port_against_r:.3f} from R's, where R's "
-            f"are {noise.r_against_r:.3f} apart under other seeds (p = {noise.p_value:.2g})."
+            f"Its {noise.measured_on} are on average {noise.port_against_r:.3f} from R's, where "
+            f"R's own seeds are {noise.r_against_r:.3f} apart (p = {noise.p_value:.2g})."
         )
     return [" ".join(sentences), *(f"Likely cause: {cause}" for cause in judgement.causes)]
 
@@ -75,9 +75,9 @@ def worst_rows(name: str, stage: Stage) -> Table:
     def line(gap: RowGap) -> str:
         return f"{gap.line}, column {gap.column}" if gap.column else str(gap.line)
 
-    which = "Some of the rows" if stage.name == "labels" else "The rows"
+    which = "Some rows" if stage.name == "labels" else "The worst rows"
     return Table(
-        f"{which} where {name} differs{'' if stage.name == 'labels' else ' most'} at the {stage.name} stage",
+        f"{which} where {name} differs: {stage.name}",
         ["line", "fold", "R", name],
         [[line(gap), str(gap.fold), cell(gap.r), cell(gap.port)] for gap in stage.worst],
     )

@@ -43,7 +43,7 @@ def _population_count(_context: Any, word: Any) -> Any:
 count_bits = intrinsic(_population_count)
 
 
-class _CompileNotice(event.Listener):
+class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Explains the pause. Numba raises the event only when its cache has nothing."""
 
     shown = False

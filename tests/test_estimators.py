@@ -1,0 +1,115 @@
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from parity import RForestClassifier, RGlmClassifier, Stack
+from python_impl.library import StatsmodelsGlm
+from tests.support import ROOT, make_table
+
+TABLE = make_table()
+X, y = TABLE.drop(columns="y"), TABLE["y"]
+
+
+@parametrize_with_checks(
+    [
+        RForestClassifier(25),
+        RGlmClassifier(),
+        StatsmodelsGlm(),
+        Stack([("member", LogisticRegression())], LogisticRegression(), cv=2, passthrough=True),
+        Stack([("member", Ridge())], Ridge(), cv=2, new_rows="fold-mean"),
+    ]
+)
+def test_scikit_learns_contract(estimator, check):
+    check(estimator)
+
+
+def test_a_stack_of_both_works_in_a_pipeline_and_a_search_and_pickles():
+    stack = Stack(
+        [("glm", RGlmClassifier())], RForestClassifier(15, random_state=1), passthrough=True
+    )
+    search = GridSearchCV(
+        make_pipeline(FunctionTransformer(), stack), {"stack__final__mtry": [1, 3]}
+    )
+    search.fit(X, y)
+    assert search.best_score_ > 0.7
+    assert_array_equal(pickle.loads(pickle.dumps(search)).predict_proba(X), search.predict_proba(X))
+
+
+@pytest.mark.parametrize("model", [RForestClassifier(15, random_state=1), RGlmClassifier()])
+def test_rs_class_order_drives_the_fit_and_scikit_learns_orders_the_columns(model):
+    by_code = model.fit(X, (y == "yes").astype(int)).predict_proba(X)
+    model.fit(X, y.replace("yes", "Yes"))
+    assert (list(model.levels_), list(model.classes_)) == (["no", "Yes"], ["Yes", "no"])
+    assert_array_equal(model.predict_proba(X), by_code[:, ::-1])
+
+
+def test_new_rows_are_matched_by_level_not_by_code():
+    forest = RForestClassifier(15, random_state=1).fit(X, y)
+    recoded = X.assign(kind=pd.Categorical(X["kind"], ["red", "unused", "green", "blue"]))
+    assert_array_equal(forest.votes(recoded), forest.votes(X))
+
+
+def test_out_of_bag_results():
+    forest = RForestClassifier(2, random_state=1).fit(X, y)
+    was_out = forest.oob_votes_.sum(axis=1) > 0
+    assert_array_equal(pd.notna(forest.oob_prediction_), was_out)
+    assert forest.oob_score_ == (forest.oob_prediction_ == y)[was_out].mean()
+
+
+@pytest.mark.parametrize("model", [RForestClassifier(5), RGlmClassifier()])
+def test_unseen_levels_and_missing_values_are_clear_errors(model):
+    with pytest.raises(ValueError, match="'kind' has the level 'pink'"):
+        model.fit(X, y).predict(X.replace("red", "pink"))
+    for column in ("a", "kind"):
+        with pytest.raises(ValueError, match=f"'{column}' has a missing value .* row 3"):
+            model.fit(X.assign(**{column: X[column].mask(X.index == 3)}), y)
+
+
+def test_tables_that_r_refuses_or_hangs_on_are_clear_errors():
+    with pytest.raises(ValueError, match="'kind' has 54 levels"):
+        RForestClassifier().fit(X.assign(kind=(X.index % 54).astype(str)), y)
+    with pytest.raises(ValueError, match="No feature varies"):
+        RForestClassifier().fit(np.ones((len(y), 2)), y)
+
+
+def test_a_fit_can_be_interrupted():
+    program = (
+        "import _thread, threading, numpy as np, parity\n"
+        "X = np.random.default_rng(0).normal(size=(3000, 4)); y = X[:, 0] > 0\n"
+        "parity.RForestClassifier(1).fit(X, y)\n"
+        "threading.Timer(0.2, _thread.interrupt_main).start()\n"
+        "parity.RForestClassifier(10**8).fit(X, y)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=120
+    )
+    assert done.stderr.endswith("KeyboardInterrupt\n")
+
+
+def test_an_install_that_cannot_be_written_to_compiles_once_into_the_users_cache(tmp_path):
+    shutil.copytree(
+        ROOT / "python_impl", "python_impl", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    (tmp_path / "python_impl" / "exact" / "__pycache__").touch()  # blocks root too
+    program = "from python_impl.exact.stream import *; print(sample(set_seed(1), 5) + 1)"
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "HOME": str(tmp_path)}
+    first, second = (
+        subprocess.run(
+            [sys.executable, "-c", program], capture_output=True, text=True, env=environment
+        )
+        for _ in range(2)
+    )
+    assert first.stdout == second.stdout == "[1 4 3 5 2]\n"
+    assert ("Compiling" in first.stderr, second.stderr) == (True, "")

@@ -1,0 +1,56 @@
+"""The published figures, and the README's examples."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from examples import titanic
+from tests.support import MIXED, ROOT, real_table
+
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_ames():
+    script = ROOT / "examples" / "ames.py"
+    printed = subprocess.check_output(
+        [sys.executable, script, real_table("ames/train.csv")], text=True
+    )
+    rmsle = {
+        name: float(value) for name, value in re.findall(r"(?m)^([\w-]+) +(0\.\d{4}) ", printed)
+    }
+    assert rmsle.pop("stack") == pytest.approx(0.1290, abs=0.0005)
+    assert min(rmsle.values()) == pytest.approx(0.1298, abs=0.0005)
+    assert not printed.startswith("Stacking helps")
+
+
+def test_titanics_out_of_fold_accuracies():
+    passengers = pd.read_csv(real_table("titanic/train.csv"))
+    stack = titanic.published_stack().fit(titanic.features(passengers), passengers["Survived"])
+    accuracies = (stack.training_outputs_ == passengers[["Survived"]].to_numpy()).mean(axis=0)
+    assert accuracies == pytest.approx([0.820, 0.826, 0.819, 0.798, 0.816], abs=0.015)
+
+
+@pytest.fixture
+def _readers_files(r):
+    shutil.copy(MIXED, "data.csv")
+    shutil.copytree(ROOT / "examples", "examples")
+    pd.read_csv(MIXED).drop(columns="y").to_csv("new.csv", index=False)
+
+
+@pytest.mark.usefixtures("_readers_files")
+@pytest.mark.parametrize("line", re.findall(r"(?m)^parity .*", README))
+def test_the_readmes_commands(cli, line):
+    code, printed, _ = cli(*shlex.split(line, comments=True)[1:])
+    assert (code, bool(printed)) == (0, True)
+
+
+@pytest.mark.usefixtures("_readers_files")
+@pytest.mark.parametrize("program", re.findall(r"(?s)```python\n(.*?)```", README))
+def test_the_readmes_python(program):
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
