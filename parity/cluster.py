@@ -1,5 +1,6 @@
 """A Dask cluster as joblib's back end."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
@@ -29,6 +30,21 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
         future = super().submit(func, callback)
         future.add_done_callback(report_failure)
         return future
+
+
+def sealed(task: Callable[[int], Any]) -> Callable[[int], Any]:
+    """The task as bytes that only the worker opens, so that the scheduler needs none of our code,
+    and a worker that lacks the user's fails the task instead of stalling."""
+    contents = pickle.dumps(joblib.wrap_non_picklable_objects(task, keep_wrapper=False))
+
+    def open_and_run(index: int) -> Any:
+        from parity.user_code import explained
+
+        with explained("Loading the recipe on a Dask worker"):
+            opened = pickle.loads(contents)
+        return opened(index)
+
+    return open_and_run
 
 
 @contextmanager

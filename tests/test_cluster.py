@@ -84,7 +84,7 @@ def test_a_recipe_that_the_worker_cannot_import(cluster):
         "class Glm(parity.RGlmClassifier): pass\n"
         "stack = parity.Stack([('glm', Glm())], Glm())"
     )
-    with pytest.raises(parity.InputError, match="could not run a fold"):
+    with pytest.raises(parity.InputError, match="No module named 'only_here'"):
         parity.check(MIXED, "y", recipe="only_here:stack", scheduler=scheduler.scheduler_address)
 
 

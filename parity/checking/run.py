@@ -1,7 +1,8 @@
 """`check`, from the data to the result."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -32,10 +33,7 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[
     metric, metric_notes = _deciding_metric(plan, options.metric)
     repeats = options.repeats or (3 if len(data.y) <= _MOST_ROWS_TO_REPEAT else 1)
     folds, fold_notes = choose_folds(data, options, repeats)
-    with _workers(plan, options):
-        label = f"Fitting {plan.recipe} on {len(folds)} folds"
-        task = partial(evaluate_fold, plan, folds)
-        outcomes = parallel.run_all(task, len(folds), label, options.progress)
+    outcomes = _evaluate(plan, folds, options)
 
     table = {
         name: {m: np.array([outcome.scores[name][m] for outcome in outcomes]) for m in scores}
@@ -73,12 +71,17 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[
     return result, {"folds.csv": folds_table(data, folds)}
 
 
-def _workers(plan: Plan, options: CheckOptions) -> Any:
+def _evaluate(plan: Plan, folds: Folds, options: CheckOptions) -> list[FoldScores]:
+    task: Callable[[int], FoldScores] = partial(evaluate_fold, plan, folds)
     if options.scheduler or parallel.has_dask_client():
-        from parity.cluster import on_cluster
+        from parity import cluster
 
-        return on_cluster(options.scheduler)
-    return plan.local_workers(parallel.job_count(options))
+        workers, task = cluster.on_cluster(options.scheduler), cluster.sealed(task)
+    else:
+        workers = plan.local_workers(parallel.job_count(options))
+    with workers:
+        label = f"Fitting {plan.recipe} on {len(folds)} folds"
+        return parallel.run_all(task, len(folds), label, options.progress)
 
 
 def _deciding_metric(plan: Plan, asked: str | None) -> tuple[str, list[str]]:

@@ -37,7 +37,8 @@ def _provenance(result: Result) -> Section:
         facts["seeds of the folds"] = listed(folds.seeds, 30)
     if isinstance(result, CheckResult):
         facts["recipe"] = result.recipe
-    facts["features"] = listed(result.data.features, 500)
     facts["versions"] = ", ".join(f"{name} {version}" for name, version in result.versions.items())
     table = Table("", ["fact", "value"], [list(fact) for fact in facts.items()], wordy=True)
-    return Section("To reproduce this", [], [Code(result.command), table])
+    used = [["features", listed(result.data.features, 500)]]
+    features = Table("The features used", ["fact", "value"], used, wordy=True, folded=True)
+    return Section("To reproduce this", [], [Code(result.command), table, features])
