@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
-from benchmarks.measure import HERE, cost_of, header, row, rscript
+from benchmarks.measure import BASELINES, cost_of, header, row, rscript
 from benchmarks.tables import real_tables, synthetic
 from parity import RForestClassifier
 from parity.data.dataset import load_dataset
@@ -47,7 +47,7 @@ def in_r(table: pd.DataFrame, trees: int) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder) / "table.csv", index=False)
         printed = cost_of(
-            rscript(), HERE / "forest.R", path, trees, OPENBLAS_NUM_THREADS="1"
+            rscript(), BASELINES / "forests.R", path, trees, OPENBLAS_NUM_THREADS="1"
         ).printed
     return [float(seconds) / FOLDS for seconds in printed.split()]
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from r_reference.install import install_r
 from r_reference.locate import COMPLETE, private_prefix
 
-HERE = Path(__file__).parent
+BASELINES = Path(__file__).parent / "baselines"
 
 
 class Cost(NamedTuple):

@@ -1,4 +1,4 @@
-# Seconds that randomForest and ranger take over all folds: Rscript forest.R TABLE TREES
+# Seconds that randomForest and ranger take over all folds: Rscript forests.R TABLE TREES
 
 arguments <- commandArgs(trailingOnly = TRUE)
 d <- read.csv(arguments[1], stringsAsFactors = TRUE)
