@@ -64,7 +64,7 @@ def time_glm_forest(case: Case, super_learner: bool = False) -> None:
 
 
 def time_recipe(case: Case, recipe: str) -> None:
-    ours = case.ours("check", recipe=recipe, repeats=1)
+    ours = case.ours("check", recipe=recipe, repeats=case.repeats)
     folds = max(case.path.parent.glob("reports/check-*/folds.csv"))
     theirs = cost_of(
         sys.executable, BASELINES / "serial_check.py", case.path, recipe, case.trees, folds
@@ -120,8 +120,13 @@ def main() -> None:
         time_glm_forest(case("demo table", table, 500, 10, 3), super_learner=True)
         for each in (case("200 × 5", synthetic(200, 5), 500, 10, 3), *others):
             time_glm_forest(each)
-        for recipe, classes, trees in [("nested-ridge", 0, 100), ("oof-boost", 2, 500)]:
-            time_recipe(case("200 × 5", synthetic(200, 5, classes=classes), trees, 10), recipe)
+        for recipe, classes, trees, repeats in [
+            ("nested-ridge", 0, 100, 3),
+            ("oof-boost", 2, 500, 1),
+        ]:
+            time_recipe(
+                case("200 × 5", synthetic(200, 5, classes=classes), trees, 10, repeats), recipe
+            )
             mixed = synthetic(3000, 6, factors=4, classes=classes)
             time_recipe(case("3000 × 10, mixed", mixed, trees // 5, 6), recipe)
         for each in (demo, small, *others):

@@ -1,6 +1,5 @@
 """Run numbered tasks on this machine's cores or on a Dask cluster, through joblib."""
 
-import signal
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from parity.options import Options
+from parity.process import set_up_worker
 from parity.terminal import tracked
 
 Outcome = TypeVar("Outcome")
@@ -29,8 +29,7 @@ def on_processes(jobs: int) -> Any:
         n_jobs=jobs,
         inner_max_num_threads=1,
         max_nbytes=None,  # a memory-mapped copy would outlive an interrupted run
-        initializer=signal.signal,  # Ctrl-C is for the parent, which then ends the workers
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initializer=set_up_worker,
     )
 
 

@@ -31,14 +31,23 @@ def stdout_reserved() -> Iterator[None]:
         os.close(reserved)
 
 
+def _collect_rarely() -> None:
+    """Importing the libraries makes a million lasting objects, which are no use to examine."""
+    gc.set_threshold(100_000)
+
+
+def set_up_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
+    _collect_rarely()
+
+
 def run_and_exit(command: Callable[[], int]) -> NoReturn:
     code = 1
     # Registered first, so it runs last. Tearing the libraries down would take longer than a small
     # run, and would free machine code that an interrupted thread may still be in.
     atexit.register(lambda: _exit(INTERRUPTED if interrupted.is_set() else code))
     interrupted = _watch_for_interrupts()
-    # Importing the libraries makes a million lasting objects, which are no use to examine.
-    gc.set_threshold(100_000)
+    _collect_rarely()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -81,13 +81,11 @@ class Stack(BaseEstimator):  # type: ignore[misc]
         """The inner folds keep each of the `groups` whole, or train only on earlier `times`."""
         self.check_settings()
         X, y = indexable(self._checked(X, fitting=True), self._target(y))
-        refit = self.new_rows == "refit"
         if self.train_on == "in-sample":
             self.layer_ = self.fit_layer(X, y)
             self.training_outputs_ = self._outputs(self.layer_, X)
         else:
-            self.training_outputs_, self.fold_layers_ = self._cross_fit(X, y, groups, times)
-            self.layer_ = self.fit_layer(X, y) if refit else Layer(self._fit_prepare(X, y), {})
+            self._cross_fit(X, y, self._inner_splits(X, y, groups, times))
         rows = np.flatnonzero(~np.isnan(self.training_outputs_).all(axis=1))
         table = take_rows(self.final_input(X, self.training_outputs_), rows)
         self.final_ = fit_clone(self.final, table, y[rows], self.class_count_)
@@ -147,22 +145,25 @@ class Stack(BaseEstimator):  # type: ignore[misc]
             if is_classifier(member) != is_classifier(self.final):
                 raise ValueError(f"{name!r} and the final model must both be classifiers or not.")
 
-    def _cross_fit(self, X: Any, y: Array, groups: Any, times: Any) -> tuple[Floats, list[Layer]]:
-        """Each row's outputs from members that never saw it; NaN for a row that only trains."""
+    def _cross_fit(self, X: Any, y: Array, splits: list[tuple[Integers, Integers]]) -> None:
+        """Give each row the outputs of members that never saw it; NaN if it only ever trains."""
+        if not splits or not all(len(train) for train, _ in splits):
+            raise ValueError("Inner folds need more than one sample, group or time.")
+        refit = self.new_rows == "refit"
+
+        def fit_on_all_rows() -> Layer:
+            return self.fit_layer(X, y) if refit else Layer(self._fit_prepare(X, y), {})
 
         def hold_out(train: Integers, test: Integers) -> tuple[Floats, Layer | None]:
             layer = self.fit_layer(take_rows(X, train), y[train])
-            outputs = self._outputs(layer, take_rows(X, test))
-            return outputs, layer if self.new_rows == "fold-mean" else None
+            return self._outputs(layer, take_rows(X, test)), None if refit else layer
 
-        splits = self._inner_splits(X, y, groups, times)
-        if not splits or not all(len(train) for train, _ in splits):
-            raise ValueError("Inner folds need more than one sample, group or time.")
-        folds = Parallel(self.n_jobs)(delayed(hold_out)(*split) for split in splits)
-        outputs = np.full((len(y), folds[0][0].shape[1]), np.nan)
-        for (_, test), (held_out, _) in zip(splits, folds, strict=True):
-            outputs[test] = held_out
-        return outputs, [layer for _, layer in folds if layer]
+        tasks = [delayed(fit_on_all_rows)(), *(delayed(hold_out)(*split) for split in splits)]
+        self.layer_, *folds = Parallel(self.n_jobs)(tasks)
+        self.fold_layers_ = [layer for _, layer in folds if layer]
+        self.training_outputs_ = np.full((len(y), folds[0][0].shape[1]), np.nan)
+        for (_, test), (outputs, _) in zip(splits, folds, strict=True):
+            self.training_outputs_[test] = outputs
 
     def _inner_splits(self, X: Any, y: Array, groups: Any, times: Any) -> list[Any]:
         is_number = isinstance(self.cv, Integral)

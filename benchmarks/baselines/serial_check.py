@@ -52,8 +52,8 @@ def main(path: str, recipe: str, trees: str, folds_file: str) -> None:
     y = target.factorize(sort=True)[0] if recipe == "oof-boost" else target.to_numpy()
     X = X.astype(dict.fromkeys(X.select_dtypes("str"), "category"))
     scores = [
-        fold_scores(X, y, (folds["seed"] == seed).to_numpy(), recipe, int(trees), int(seed))
-        for seed in folds["seed"].unique()
+        fold_scores(X, y, np.isin(X.index + 1, fold["row"]), recipe, int(trees), seed)
+        for seed, fold in folds.groupby("seed")
     ]
     print(np.mean(scores, axis=0)[0])
 

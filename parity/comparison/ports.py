@@ -126,7 +126,7 @@ def _trees(forest: RForestClassifier) -> Trees:
     batches = forest.forest_.batches
     return Trees(
         np.concatenate([np.diff(ends, prepend=0) for _, ends in batches]),
-        np.concatenate([node_table(nodes) for nodes, _ in batches]),
+        np.concatenate([node_table(nodes).T for nodes, _ in batches], axis=1).T,  # by column, as R
     )
 
 

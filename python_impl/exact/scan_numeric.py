@@ -17,7 +17,13 @@ from python_impl.exact.layout import (
 from python_impl.exact.ordering import order_by_rank
 from python_impl.exact.stream import contest
 
-_NEARLY = 1 - 1e-12  # far more slack than the rounding of a few products needs
+_NEARLY = 1 - 1e-6  # more slack than sums over ten million rows can lose to rounding
+_TOO_CLOSE = -2
+
+
+@kernel
+def _value_count(data: Training, feature: int) -> int:
+    return wide(data.value_starts[feature + 1] - data.value_starts[feature])
 
 
 @kernel
@@ -56,19 +62,38 @@ def _scan_sorted(
 
 
 @kernel
+def _count(cases: Integers, codes: Integers, values: int, counts: Integers) -> None:
+    """Add up the draws by value and class."""
+    if values == 2 and counts.shape[1] == 2:  # four counts fit in the halves of two registers
+        everywhere = upper = 0
+        for i in range(len(cases)):
+            draws = count_of(cases[i]) << 32 * class_of(cases[i])
+            everywhere += draws
+            upper += draws * wide(codes[row_of(cases[i])])
+        counts[0, 0], counts[0, 1] = everywhere - upper, (everywhere - upper) >> 32
+        counts[1, 0], counts[1, 1] = upper, upper >> 32
+        return
+    for i in range(len(cases)):
+        counts[codes[row_of(cases[i])], class_of(cases[i])] += count_of(cases[i])
+
+
+@kernel
 def _scan_counted(
     stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats,
     feature: int, best: Split,
 ) -> Split:  # fmt: skip
-    """The same scores and draws from a table of counts, which whole weights allow."""
-    codes, counts, left = data.codes[feature], work.counts, work.left
-    for i in range(len(cases)):
-        counts[codes[row_of(cases[i])], class_of(cases[i])] += count_of(cases[i])
+    """The same scores and draws from a table of counts, if the weights are whole.
+
+    If not, the scores are right only to rounding. That is still enough to pass over a feature
+    that cannot win; one that might gets `_TOO_CLOSE`, with no draw made.
+    """
+    counts, left = work.counts, work.left
+    _count(cases, data.codes[feature], _value_count(data, feature), counts)
     for class_ in range(len(totals)):
         left[class_] = 0.0
     node_sum = squares_and_sum(totals)[1]
     low, ties = -1, 1
-    for high in range(data.value_starts[feature + 1] - data.value_starts[feature]):
+    for high in range(_value_count(data, feature)):
         present = 0
         for class_ in range(len(totals)):
             present += counts[high, class_]
@@ -76,7 +101,10 @@ def _scan_counted(
             continue
         if low >= 0:
             score = split_score(left, totals, node_sum)
-            if score >= best.score:
+            if not data.whole_weights:
+                if score >= _NEARLY * best.score:
+                    best = Split(best.score, _TOO_CLOSE, low, high)
+            elif score >= best.score:
                 wins, ties = contest(stream, score, best.score, ties)
                 if wins:
                     best = Split(score, feature, low, high)
@@ -92,7 +120,8 @@ def scan_numeric(
     stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats,
     feature: int, best: Split,
 ) -> Split:  # fmt: skip
-    values = data.value_starts[feature + 1] - data.value_starts[feature]
-    if data.whole_weights and values <= min(MAX_COUNTED_VALUES, 2 + len(cases) // 2):
-        return _scan_counted(stream, data, work, cases, totals, feature, best)
+    if _value_count(data, feature) <= min(MAX_COUNTED_VALUES, 2 + len(cases) // 2):
+        counted = _scan_counted(stream, data, work, cases, totals, feature, best)
+        if counted.feature != _TOO_CLOSE:
+            return counted
     return _scan_sorted(stream, data, work, cases, totals, feature, best)
