@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+import parity
+
 
 def synthetic(
     rows: int, numbers: int = 0, binary: int = 0, factors: int = 0, classes: int = 2
@@ -33,7 +35,6 @@ def synthetic(
 def real_tables() -> list[Path]:
     """Those with classes in `y`, from the folder that PARITY_DATA names."""
     names = [
-        "binary_2000x15.tsv",
         "dna_2000x15.csv",
         "house_votes.csv",
         "sonar.csv",
@@ -43,4 +44,4 @@ def real_tables() -> list[Path]:
         "penguins.csv",
     ]
     folder = os.environ.get("PARITY_DATA")
-    return [Path(folder) / name for name in names] if folder else []
+    return [parity.demo_table(), *(Path(folder) / name for name in names if folder)]

@@ -38,7 +38,8 @@ def test_titanics_out_of_fold_accuracies():
 @pytest.fixture
 def _readers_files(r):
     shutil.copy(MIXED, "data.csv")
-    shutil.copytree(ROOT / "examples", "examples")
+    for folder in ("examples", "reports/example"):
+        shutil.copytree(ROOT / folder, folder)
     pd.read_csv(MIXED).drop(columns="y").to_csv("new.csv", index=False)
 
 
