@@ -38,11 +38,14 @@ def sealed(task: Callable[[int], Any]) -> Callable[[int], Any]:
     contents = pickle.dumps(joblib.wrap_non_picklable_objects(task, keep_wrapper=False))
 
     def open_and_run(index: int) -> Any:
+        from threadpoolctl import threadpool_limits
+
         from parity.user_code import explained
 
         with explained("Loading the recipe on a Dask worker"):
             opened = pickle.loads(contents)
-        return opened(index)
+        with threadpool_limits(1):
+            return opened(index)
 
     return open_and_run
 

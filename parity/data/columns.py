@@ -127,9 +127,8 @@ class ColumnReader:
         infinite = np.isinf(values)
         if infinite.any():
             raise InputError(
-                f"{self._cell(self.table.cells[name], infinite)} "
-                f"(data row {infinite.argmax() + 1}), and no model can use an infinite value. "
-                "Put a number there or empty the cell."
+                f"{self._cell(self.table.cells[name], infinite)}, and no model can use an infinite "
+                "value. Put a number in that row, or empty the cell."
             )
         return pd.Series(values, name=name)
 

@@ -55,9 +55,9 @@ def _drawn(block: Block) -> RenderableType | None:
         case Text(text):
             return _plain(text)
         case Table():
-            return _table(block)
+            return _table(block, roomy=len(block.header) < 5)
         case SideBySide(parts):
-            return Columns([_table(part) for part in parts if isinstance(part, Table)], (1, 2))
+            return Columns([_table(part, roomy=False) for part in parts if isinstance(part, Table)], (1, 2))
         case Steps(_, steps):
             marks = [
                 _plain(f"{'✓' if passed else '✗'}\xa0{name}", "green" if passed else "bold red")
@@ -67,13 +67,13 @@ def _drawn(block: Block) -> RenderableType | None:
     return None
 
 
-def _table(table: Table) -> RichTable:
+def _table(table: Table, roomy: bool) -> RichTable:
     drawn = RichTable(
         title=_plain(table.caption, "italic") if table.caption else None,
         title_justify="left",
         box=box.SIMPLE_HEAD,
         show_edge=False,
-        padding=(0, int(len(table.header) < 5)),
+        padding=(0, int(roomy)),
         collapse_padding=True,
         pad_edge=False,
     )

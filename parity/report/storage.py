@@ -50,6 +50,8 @@ def check_writable(folder: Path) -> None:
 
 
 def check_new_file(path: Path) -> None:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".rds", ".json"):
+        raise InputError(f"Predictions are written as text; end {path} in .csv or .tsv.")
     if os.path.lexists(path):
         raise InputError(f"{path} exists, and is never overwritten. Remove it or name another.")
     check_writable(path.parent)
