@@ -64,9 +64,7 @@ def time_order(random: Random, rows: int) -> Case:
 def gain_table(random: Random, rows: int) -> Case:
     """Many small linear effects, which suit the glm, and one bend, which only the forest sees."""
     x = random.normal(size=(rows, 17))
-    return labelled(
-        random, x, 0.9 * x[:, 1:].sum(axis=1) + 1.7 * np.sign(abs(x[:, 0]) - 0.674)
-    ), {}
+    return labelled(random, x, 0.9 * x[:, 1:].sum(axis=1) + 1.7 * np.sign(abs(x[:, 0]) - 0.674)), {}
 
 
 NO_GAIN: dict[str, Callable[[Random, int], Case]] = {

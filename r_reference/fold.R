@@ -40,6 +40,12 @@ forest_arm <- function(train, test, seed, trees, stages = list()) {
   )
 }
 
+# How far rounding alone moves the glm: the same fit, with the rows reversed.
+wobble <- function(train, test, probabilities) {
+  reversed <- fit_glm(train[rev(seq_len(nrow(train))), ])
+  max(abs(stacking(test, reversed)$stacking - probabilities))
+}
+
 stack_arm <- function(train, test, seed, trees) {
   model <- fit_glm(train)
   stacked_train <- stacking(train, model)
@@ -55,8 +61,7 @@ stack_arm <- function(train, test, seed, trees) {
     separated = !model$converged || any(pmin(fitted, 1 - fitted) < 10 * .Machine$double.eps),
     condition = kappa(sweep(triangle, 2, sqrt(colSums(triangle^2)), "/"), exact = TRUE),
     aliased = unname(is.na(coef(model))),
-    iterations = model$iter,
-    deviance = model$deviance
+    wobble = if (model$converged) 0 else wobble(train, test, stages$glm)
   )
   c(forest_arm(stacked_train, stacked_test, seed, trees, stages), list(glm = glm_facts))
 }

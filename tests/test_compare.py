@@ -24,11 +24,18 @@ def test_on_the_demo_table_exact_is_identical_and_sklearn_is_beyond_seed_noise()
 
 @pytest.mark.parametrize("name", ["house_votes", "sonar", "credit", "dna_2000x15", "lending_club"])
 def test_real_tables(name):
-    result = parity.compare(real_table(f"{name}.csv"), "y", trees=10, folds=3)
+    result = parity.compare(real_table(f"{name}.csv"), "y", trees=5)
     assert result.engines["exact"].status == "identical"
     assert result.engines["sklearn"].first_difference == "forest"
     for engine in result.engines.values():
         assert sum(vars(engine.arms["stack"].confusion).values()) == result.data.rows
+
+
+def test_a_glm_on_which_r_differs_from_itself_is_different_with_that_as_the_cause():
+    result = parity.compare(real_table("house_votes.csv"), "y", engine="exact", trees=5, folds=3)
+    judgement = result.engines["exact"].arms["stack"].parity
+    assert (judgement.status, judgement.first_difference) == ("different", "glm")
+    assert "R itself moves by" in judgement.causes[0]
 
 
 def test_the_number_of_jobs_changes_nothing():

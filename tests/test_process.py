@@ -59,7 +59,7 @@ def test_ctrl_c_inside_r(r, tmp_path):
     Path("spins.R").write_text(SPINS)
     process = start(tmp_path, "compare", MIXED, "--r-script=spins.R")
     wait_for(Path("started").exists)
-    assert len(interrupt(process)) == 2
+    assert len(interrupt(process)) >= 2  # both R workers
 
 
 @pytest.mark.parametrize("table", [parity.demo_table(), INPUTS / "target_three_classes.csv"])

@@ -66,7 +66,7 @@ class UnitFree(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, target: Floats) -> Floats:
         scaled = (target - self.origin_) / self.unit_
-        curved = np.log(scaled) if self.curve == "log" else np.sqrt(scaled)
+        curved = np.log(scaled.clip(1e-300)) if self.curve == "log" else np.sqrt(scaled)
         # Trees settle exact ties by the last bits, which a change of unit would stir.
         return np.asarray(curved.astype(np.float32), dtype=float)
 

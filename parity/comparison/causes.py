@@ -10,7 +10,10 @@ from parity.comparison.outputs import Output, PortOutput, ROutput
 from parity.report.results import Stage
 from python_impl.arrays import Floats
 
-_FIX_FOR_LOGISTIC = "LogisticRegression(C=np.inf, solver='newton-cholesky', tol=1e-10)"
+_FIX_FOR_LOGISTIC = (
+    "LogisticRegression(C=np.inf, solver='newton-cholesky', tol=1e-10), "
+    "with alpha=0 in place of C from scikit-learn 1.10"
+)
 
 
 def traits_of(model: Any) -> frozenset[str]:
@@ -19,11 +22,17 @@ def traits_of(model: Any) -> frozenset[str]:
     for part in _parts(model, depth=6):
         kinds = {base.__name__ for base in type(part).__mro__}
         if "LogisticRegression" in kinds:
-            is_free = getattr(part, "C", 1) > 1e6 or getattr(part, "penalty", "l2") is None
-            traits.add("logistic" if is_free else "penalty")
+            traits.add("penalty" if _is_penalised(part) else "logistic")
         if "RandomForestClassifier" in kinds:
             traits.add("sklearn forest")
     return frozenset(traits)
+
+
+def _is_penalised(logistic: Any) -> bool:
+    """scikit-learn has had three names for it, and marks the unused ones with text."""
+    C, alpha = getattr(logistic, "C", None), getattr(logistic, "alpha", 1)
+    strength = 1 / C if isinstance(C, int | float) else alpha
+    return getattr(logistic, "penalty", "l2") is not None and strength > 1e-6
 
 
 def _parts(value: Any, depth: int) -> Iterator[Any]:
@@ -57,7 +66,13 @@ def likely_causes(
             f"the port's log-odds are shrunk towards 0. Use {_FIX_FOR_LOGISTIC}."
         )
     elif first.deterministic and first.name in ("glm", "probabilities"):
-        if aliased:
+        wobble = max(run.wobble for run in r)
+        if abs(theirs - ours).max() < 30 * wobble:
+            causes.append(
+                f"R's glm did not converge, and R itself moves by {wobble:.1g} when its rows are "
+                "reversed, so rounding can explain this. Use more folds, or fewer features."
+            )
+        elif aliased:
             causes.append(
                 "The design has aliased columns. R drops each one that earlier columns determine; "
                 "other solvers spread the weight or diverge. Drop them, or use RGlmClassifier."

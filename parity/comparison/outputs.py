@@ -46,6 +46,7 @@ class ROutput(Output):
     tolerance: float  # for what is computed by iteration
     aliased: Array | None  # by column of the glm's design
     separated: bool
+    wobble: float = 0  # how far an unconverged glm moves when its rows are reversed
 
 
 @dataclass(frozen=True)

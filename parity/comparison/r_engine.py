@@ -103,6 +103,7 @@ def _output(arm: dict[str, Any], train_rows: int) -> ROutput:
         tolerance=_tolerance(glm, train_rows),
         aliased=glm["aliased"].astype(bool) if glm else None,
         separated=bool(glm and glm["separated"][0]),
+        wobble=float(glm["wobble"][0]) if glm else 0,
     )
 
 

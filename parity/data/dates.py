@@ -6,9 +6,7 @@ import pandas as pd
 from parity.errors import InputError
 from python_impl.arrays import Floats
 
-_LOOKS_LIKE_A_DATE = (
-    r"\d{4}-\d\d|\d{1,4}[-/.]\d\d?[-/.]\d\d|\d\d?[ -]\pL{3,9}[ -]\d\d|\pL{3,9} \d\d?, \d{4}"
-)
+_LOOKS_LIKE_A_DATE = r"\d{4}-\d\d|\d{1,4}[-/.]\d\d?[-/.]\d\d|\d\d?[ -][A-Za-z]{3,9}[ -]\d\d|[A-Za-z]{3,9} \d\d?, \d{4}"
 _DAYS = [
     *(f"{a}{mark}{b}{mark}{year}" for year in ("%Y", "%y") for mark in "/.-"
       for a, b in [("%d", "%m"), ("%m", "%d")] if (mark, a) != (".", "%m")),

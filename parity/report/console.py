@@ -57,7 +57,9 @@ def _drawn(block: Block) -> RenderableType | None:
         case Table():
             return _table(block, roomy=len(block.header) < 5)
         case SideBySide(parts):
-            return Columns([_table(part, roomy=False) for part in parts if isinstance(part, Table)], (1, 2))
+            return Columns(
+                [_table(part, roomy=False) for part in parts if isinstance(part, Table)], (1, 2)
+            )
         case Steps(_, steps):
             marks = [
                 _plain(f"{'✓' if passed else '✗'}\xa0{name}", "green" if passed else "bold red")
