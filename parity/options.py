@@ -122,6 +122,9 @@ class CompareOptions(FoldOptions):
     port: Any = option(None, "MODULE:NAME", "Your estimator, or a function that returns it.")
     margin: float = option(0.02, "X", "Precision and recall this close count as equivalent.")
 
+    def __post_init__(self) -> None:
+        refuse_margin_in_points(self.margin)
+
 
 @dataclass(frozen=True, kw_only=True)
 class RecipeOptions(PreparedOptions):
@@ -150,6 +153,13 @@ class CheckOptions(RecipeOptions, FoldOptions):
 class PredictOptions(RecipeOptions):
     model: str = option("stack", "NAME", "The stack, or one of its single models.")
     id: str | None = option(None, "COLUMN", "The column that names the new rows.")
+    new_sheet: str | None = option(None, "NAME", "--sheet, for NEW.", reading=True)
+    new_header_line: int | None = option(
+        None, "N", "--header-line, for NEW.", limits=(1, 10**9), reading=True
+    )
+    new_skip_line: Sequence[int] = option(
+        (), "N", "--skip-line, for NEW.", limits=(1, 10**9), reading=True
+    )
 
 
 def _checked(spec: Field[Any], value: Any) -> Any:
@@ -177,4 +187,16 @@ def _checked_item(spec: Field[Any], value: Any) -> Any:
         if not isinstance(value, Real) or not 0 <= float(value) < float("inf"):
             raise refuse("Give a number of 0 or more.")
         return float(value)
-    return value if spec.type in (Any, bool) else str(value)
+    if spec.type in (Any, bool):
+        return value
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        raise InputError(f"{spec.name} is a {type(value).__name__}; expected a name.")
+    return str(value)
+
+
+def refuse_margin_in_points(margin: float) -> None:
+    if margin >= 1:
+        raise InputError(
+            f"--margin {margin:g} is the whole range of the score. For {margin:g} points, "
+            f"give {margin / 100:g}."
+        )

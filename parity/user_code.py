@@ -19,7 +19,7 @@ def explained(doing: str) -> Iterator[None]:
         yield
     except ParityError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         own = [
             f" ({Path(frame.filename).name}, line {frame.lineno})"
             for frame in traceback.extract_tb(error.__traceback__)

@@ -40,6 +40,9 @@ class Encoding:
     def learn(cls, frame: pd.DataFrame, only_present: bool) -> Self:
         """R's glm forgets the levels that no training row has; its forest keeps them."""
         factors = {at: frame.iloc[:, at] for at in factor_positions(frame)}
+        for column in factors.values():
+            if column.dtype.kind in "Mm":
+                raise ValueError(f"Column {column.name!r} holds times. Turn them into numbers.")
         return cls(
             [str(name) for name in frame.columns],
             {at: levels_of(column, only_present) for at, column in factors.items()},

@@ -55,4 +55,8 @@ def seeded(estimator: Any, seed: int, overrule: bool = False) -> Any:
         for name, value in estimator.get_params().items()
         if name.rpartition("__")[2] in ("random_state", "seed") and (overrule or value is None)
     }
-    return clone(estimator).set_params(**seeds)
+    copy = clone(estimator).set_params(**seeds)
+    for value in copy.get_params().values():  # a splitter has no set_params
+        if hasattr(value, "get_n_splits") and getattr(value, "random_state", 0) is None:
+            value.random_state = seed
+    return copy

@@ -15,13 +15,18 @@ RNGkind("Mersenne-Twister", "Inversion", "Rejection")
   warnings <- character()
   tryCatch(
     withCallingHandlers(
-      list(value = do.call(name, arguments, envir = globalenv()), warnings = warnings),
+      list(value = do.call(name, arguments, envir = .reference), warnings = warnings),
       warning = function(w) {
         warnings <<- union(warnings, enc2utf8(conditionMessage(w)))
         invokeRestart("muffleWarning")
       }
     ),
-    error = function(e) list(error = enc2utf8(conditionMessage(e)))
+    error = function(e) {
+      caller <- conditionCall(e)[[1]]
+      place <- if (is.name(caller) && caller != "eval") paste0(" (in ", caller, ")")
+      hint <- if (length(warnings) > 0) paste("; it had warned:", tail(warnings, 1))
+      list(error = enc2utf8(paste0(conditionMessage(e), place, hint)))
+    }
   )
 }
 
@@ -29,13 +34,19 @@ RNGkind("Mersenne-Twister", "Inversion", "Rejection")
   list(R = as.character(getRversion()), randomForest = packageDescription("randomForest")$Version)
 }
 
-# Source a user's script over the reference, and name the functions that it defines.
+.reference <- environment()
+.replaceable <- c(
+  "cv", "cv.training", "cv.test", "stacking", "score", "fit_glm", "fit_forest", "fit_predict"
+)
+
+# A script has the global environment to itself, so it can neither clear our functions nor take
+# one's name by accident. Returns the names of those that it replaces.
 .source_script <- function(path) {
-  before <- as.list(globalenv())
-  lines <- readLines(path, encoding = "UTF-8", warn = FALSE)
-  eval(parse(text = sub("^\ufeff", "", lines), keep.source = FALSE, encoding = "UTF-8"), globalenv())
-  after <- Filter(is.function, as.list(globalenv()))
-  as.list(sort(Filter(function(name) !identical(after[[name]], before[[name]]), names(after))))
+  lines <- sub("^\ufeff", "", readLines(path, encoding = "UTF-8", warn = FALSE))
+  eval(parse(text = lines, keep.source = FALSE, encoding = "UTF-8"), globalenv())
+  own <- Filter(is.function, mget(.replaceable, globalenv(), ifnotfound = list(NULL)))
+  list2env(own, .reference)
+  as.list(names(own))
 }
 
 .start_replay <- function(d, target, seed) {
@@ -45,5 +56,5 @@ RNGkind("Mersenne-Twister", "Inversion", "Rejection")
 }
 
 .next_round <- function(k, stacked, trees) {
-  run_round(data, k, stacked, trees)
+  run_round(globalenv()$data, k, stacked, trees)
 }

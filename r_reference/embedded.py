@@ -2,6 +2,7 @@
 
 # R goes first: it may need a newer C++ library than the one that NumPy would load.
 import rpy2.rinterface as r  # isort: skip
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,20 @@ def start() -> None:
     if not r.baseenv["requireNamespace"]("randomForest", quietly=True)[0]:
         raise RuntimeError('it lacks randomForest; in R, run install.packages("randomForest")')
     for name in _FILES:
-        r.baseenv["source"](str(Path(__file__).parent / name))
+        r.baseenv["source"](str(Path(__file__).parent / name), local=_reference())
+    # Users' scripts may call our functions.
+    r.baseenv["attach"](_reference(), name="stack-parity", **{"warn.conflicts": False})
+
+
+@cache
+def _reference() -> Any:
+    """The R environment that holds our functions."""
+    return r.baseenv["new.env"](parent=r.globalenv)
 
 
 def call(name: str, arguments: list[Any]) -> dict[str, Any]:
     """The R function's `value` and `warnings`, or its `error`."""
-    reply: dict[str, Any] = _from_r(r.globalenv[".guarded"](name, _to_r(arguments)))
+    reply: dict[str, Any] = _from_r(_reference()[".guarded"](name, _to_r(arguments)))
     return reply
 
 
@@ -37,11 +46,11 @@ def _to_r(value: Any) -> Any:
     if isinstance(value, Frame):
         columns = _to_r(list(value.columns.values()))
         columns.names = r.StrSexpVector(list(value.columns))
-        return r.globalenv[".as_frame"](columns, _to_r(value.row_names))
+        return _reference()[".as_frame"](columns, _to_r(value.row_names))
     if isinstance(value, Factor):
         codes = np.where(value.codes < 0, -(2**31), value.codes.astype(np.int32) + 1)  # R's NA
         vector = r.IntSexpVector.from_memoryview(codes.astype(np.int32).data)
-        return r.globalenv[".as_factor"](vector, r.StrSexpVector(value.levels), value.ordered)
+        return _reference()[".as_factor"](vector, r.StrSexpVector(value.levels), value.ordered)
     if isinstance(value, np.ndarray):
         return r.FloatSexpVector.from_memoryview(np.array(value, dtype=float).data)
     if isinstance(value, list):

@@ -26,9 +26,13 @@ fit_forest <- function(train, trees) {
 }
 
 four_counts <- function(predicted, real) {
-  counts <- as.numeric(unlist(score(predicted, real)))
-  if (length(counts) != 4 || anyNA(counts)) stop("score() must return four counts: TP, FP, FN, TN.")
-  counts
+  given <- score(predicted, real)
+  counts <- as.numeric(unlist(given))
+  if (length(counts) != 4 || anyNA(counts) || identical(dim(given), c(2L, 2L))) {
+    stop("score() must return four counts, named or in the order TP, FP, FN, TN.")
+  }
+  by_name <- match(c("TP", "FP", "FN", "TN"), toupper(names(unlist(given))))
+  if (anyNA(by_name)) counts else counts[by_name]
 }
 
 # One round: reshuffle, hold out the first of `k` parts, and count TP, FP, FN and TN.

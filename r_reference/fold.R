@@ -40,10 +40,16 @@ forest_arm <- function(train, test, seed, trees, stages = list()) {
   )
 }
 
+added_column <- function(stacked, d) {
+  added <- setdiff(names(stacked), names(d))
+  if (length(added) != 1) stop("stacking() must add one column to the data frame that it is given.")
+  as.numeric(stacked[[added]])
+}
+
 # How far rounding alone moves the glm: the same fit, with the rows reversed.
 wobble <- function(train, test, probabilities) {
   reversed <- fit_glm(train[rev(seq_len(nrow(train))), ])
-  max(abs(stacking(test, reversed)$stacking - probabilities))
+  max(abs(added_column(stacking(test, reversed), test) - probabilities))
 }
 
 stack_arm <- function(train, test, seed, trees) {
@@ -52,7 +58,7 @@ stack_arm <- function(train, test, seed, trees) {
   stacked_test <- stacking(test, model)
   stages <- list(
     design = model.matrix(delete.response(terms(model)), test, xlev = model$xlevels),
-    glm = stacked_test$stacking,
+    glm = added_column(stacked_test, test),
     stacking = data.matrix(features_of(stacked_train))
   )
   fitted <- model$fitted.values
@@ -83,21 +89,21 @@ model_arm <- function(train, test, target, seed) {
   }
   probabilities <- given[["probabilities"]]
   if (NCOL(probabilities) == 2) probabilities <- probabilities[, 2]
-  valid <- length(probabilities) == nrow(test) && isTRUE(all(probabilities >= 0 & probabilities <= 1))
+  valid <- length(probabilities) == nrow(test) &&
+    isTRUE(all(probabilities >= 0 & probabilities <= 1))
   if (!is.null(probabilities) && !valid) {
     stop("`probabilities` must hold the positive class's probability for each test row.")
   }
   stages <- c(given[["stages"]], given[!names(given) %in% c("labels", "probabilities", "stages")])
-  if (length(stages) > 0 && (is.null(names(stages)) || !all(nzchar(names(stages))))) {
-    stop("Every stage that fit_predict() returns needs a name.")
+  stages <- lapply(stages, function(stage) if (is.data.frame(stage)) data.matrix(stage) else stage)
+  if (sum(nzchar(names(stages))) < length(stages) || !all(vapply(stages, is.numeric, NA))) {
+    stop("Beside labels and probabilities, fit_predict() may return only named stages of numbers.")
   }
   c(
     scored(labels, test, target),
     list(
       probabilities = if (!is.null(probabilities)) as.numeric(probabilities),
-      stages = lapply(stages, function(stage) {
-        if (is.data.frame(stage)) data.matrix(stage) else if (is.matrix(stage)) stage + 0 else as.numeric(stage)
-      }),
+      stages = lapply(stages, function(stage) stage + 0), # as doubles, whose NA NumPy knows
       random = !identical(stream, .Random.seed)
     )
   )

@@ -6,7 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -171,6 +176,41 @@ def test_nested_ridge_leaves_out_duplicate_members(columns, one_hot, members):
     )
 
 
+BY_NAME = make_column_transformer((OneHotEncoder(), ["g"]), remainder="passthrough")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {
+            "members": [
+                ("m", VotingClassifier([("p", make_pipeline(BY_NAME, LogisticRegression()))]))
+            ]
+        },
+        {
+            "members": [
+                ("m", HistGradientBoostingClassifier(max_iter=3, categorical_features=["g"]))
+            ]
+        },
+        {"members": [("m", make_pipeline(FunctionTransformer(np.arcsinh), LogisticRegression()))]},
+        {"members": [("m", make_pipeline("passthrough", LogisticRegression()))]},
+        {"prepare": StandardScaler()},
+        {"cv": KFold(3, shuffle=True)},
+    ],
+)
+def test_ordinary_scikit_learn_recipes_meet_a_factor_and_give_the_same_result_twice(settings):
+    plain = {"members": [("m", LogisticRegression())], "final": LogisticRegression()}
+    stack = parity.Stack(**plain | settings)
+    first, second = (parity.check(MIXED, "y", recipe=stack, **ONCE) for _ in range(2))
+    assert first == second
+
+
+def test_a_models_warnings_become_one_note():
+    stack = parity.Stack([("hasty", LogisticRegression(max_iter=1))], LogisticRegression())
+    (note,) = [n for n in parity.check(MIXED, "y", recipe=stack, **ONCE).notes if "warn" in n]
+    assert re.match(r"A model warned .*ConvergenceWarning.* in 3 training sets", note)
+
+
 def test_a_users_recipe_from_the_working_folder_runs_in_worker_processes():
     Path("mine.py").write_text(
         "from sklearn.linear_model import LogisticRegression\n"
@@ -194,6 +234,8 @@ def test_a_users_recipe_from_the_working_folder_runs_in_worker_processes():
         ({"recipe": LogisticRegression()}, "expected a parity.Stack"),
         ({"recipe": "nested-ridge"}, "holds 'yes' among numbers"),
         ({"tress": 5}, "Did you mean 'trees'"),
+        ({"margin": 2}, "whole range"),
+        ({"group": pd.Series([1])}, "expected a name"),
         ({"folds": 1}, "--folds cannot be 1"),
         ({"group": "g", "time": "x1"}, "choose one"),
         (

@@ -77,3 +77,10 @@ def test_each_member_is_fitted_once_per_training_set(new_rows):
     spy_on(new_rows)
     times = Counter(rows for role, rows in fits if role == "member")
     assert (len(times), set(times.values())) == (4 * (3 + 1), {1})
+
+
+def test_copied_rows_stay_in_one_fold():
+    noise = make_table(150).assign(y=make_table(150, seed=1)["y"])
+    result = parity.check(noise.loc[noise.index.repeat(2)], "y", trees=25, repeats=1)
+    assert "Copies of other rows: 150 rows" in " ".join(result.notes)
+    assert result.models["forest"].score < 0.6

@@ -1,6 +1,7 @@
 """Users' own R scripts and ports."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -107,8 +108,14 @@ def test_a_script_can_replace_a_helper_in_compare():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('fit_predict <- function(train, test) stop("größer")', "in fold 1, with own.R: größer"),
+        (
+            'fit_predict <- function(train, test) stop("größer")',
+            "in fold 1 with own.R: größer .in fit_predict",
+        ),
         ("fit_predict <- function(train, test) 1:3", 'must return one of the labels "no", "yes"'),
+        ("fit.predict <- function(train, test) 1", "defines neither fit_predict nor"),
+        ("score <- function(p, r) table(p, r)", "four counts"),
+        ("stacking <- function(d, m) d", "must add one column"),
         ("fit_predict <- function(", "own.R: .*unexpected end of input"),
     ],
 )
@@ -128,6 +135,40 @@ def test_an_r_error_shows_rs_message_with_the_file_and_the_fold(text, message):
 def test_a_port_that_cannot_be_loaded(port, message):
     with pytest.raises(parity.InputError, match=message):
         parity.compare(MIXED, "y", port=port, jobs=1)
+
+
+def test_an_old_fashioned_script_neither_clears_nor_collides_with_ours():
+    own = script("""
+        rm(list = ls(all.names = TRUE))
+        scored <- function(d, m) predict(m, d, type = "response")
+        stacking <- function(d, m) cbind(d, glm = scored(d, m))
+        score <- function(p, r) {
+          t <- table(p, r)
+          data.frame(tp = t[2, 2], tn = t[1, 1], fp = t[2, 1], fn = t[1, 2])
+        }
+    """)
+    assert parity.compare(MIXED, "y", r_script=own, engine="exact", **QUICK).status == "identical"
+    assert (
+        parity.replay(MIXED, "y", r_script=own, **QUICK).rounds
+        == parity.replay(MIXED, "y", **QUICK).rounds
+    )
+
+
+def test_a_script_that_sets_its_own_seed_is_told_so():
+    own = script("""fit_predict <- function(train, test) {
+      set.seed(42)
+      forest <- randomForest(y ~ ., train, ntree = 9)
+      list(labels = predict(forest, test), probabilities = predict(forest, test, type = "prob"))
+    }""")
+    result = parity.compare(MIXED, "y", r_script=own, port=parity.RForestClassifier(9), folds=3)
+    assert "set.seed" in result.engines["port"].arms["model"].parity.causes[0]
+
+
+def test_nothing_but_parity_exits_with_0():
+    with pytest.raises(parity.InputError, match="SystemExit"):
+        parity.compare(MIXED, "y", port=lambda: sys.exit(), jobs=1)
+    with pytest.raises(parity.InputError, match=r"For 2 points, give 0\.02"):
+        parity.compare(MIXED, "y", margin=2)
 
 
 def test_names_and_labels_stay_text_in_r(tmp_path):

@@ -74,12 +74,47 @@ def test_new_rows_are_read_in_the_training_tables_style():
     [
         (NEW.drop(columns="b"), "has no column 'b'"),
         (NEW.replace("red", "Red"), "'Red', which the training table spells 'red'"),
+        (NEW.assign(b=pd.Timestamp("2024-01-31")), "holds '2024-01-31' among numbers"),
         (NEW.assign(b="high"), "holds 'high' among numbers"),
     ],
 )
 def test_new_rows_that_do_not_fit(new, message):
     with pytest.raises(parity.InputError, match=message):
         parity.predict(TRAIN, new, "y")
+
+
+def test_numbers_are_not_taken_for_dates():
+    train = TRAIN.assign(day=pd.date_range("2024-01-01", periods=120))
+    with pytest.raises(parity.InputError, match="'20240131' among dates"):
+        parity.predict(train, NEW.assign(day=20240131), "y")
+
+
+def test_a_row_with_every_cell_empty_keeps_its_place():
+    Path("new.csv").write_text("a,b,kind\n1,2,red\n,,\n3,4,blue\n,,\n")
+    in_memory = pd.read_csv("new.csv")[:3]
+    from_file, from_frame = (
+        parity.predict(TRAIN, new, "y", **QUICK) for new in ("new.csv", in_memory)
+    )
+    pd.testing.assert_frame_equal(from_file, from_frame)
+
+
+def test_the_new_table_has_its_own_sheet_and_lines_and_may_spell_true_its_own_way():
+    train, new = TRAIN.assign(flag=TRAIN["a"] > 0), NEW.assign(flag=NEW["a"] > 0)
+    with pd.ExcelWriter("both.xlsx") as book:
+        train.to_excel(book, sheet_name="train", index=False)
+        new.to_excel(book, sheet_name="new", index=False)
+    with pytest.raises(parity.InputError, match="--new-sheet"):
+        parity.predict(train, "both.xlsx", "y")
+    found = parity.predict(train, "both.xlsx", "y", model="glm", new_sheet="new", new_skip_line=2)
+    pd.testing.assert_frame_equal(found, parity.predict(train, new[1:], "y", model="glm"))
+
+
+@pytest.mark.parametrize("dtype", [bool, int, "category"])
+def test_a_frames_labels_keep_their_type(dtype):
+    train = TRAIN.assign(y=(TRAIN["y"] == "yes").astype(dtype))
+    predicted = parity.predict(train, train, "y", **QUICK)["y"]
+    assert predicted.dtype == train["y"].dtype
+    assert (predicted == train["y"]).mean() > 0.8
 
 
 def test_the_raw_titanic_files():

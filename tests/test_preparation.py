@@ -58,6 +58,8 @@ def test_words_for_missing_are_gaps_among_numbers_and_levels_among_text():
         "%Y/%m/%d",
         "%d/%m/%Y",
         "%m/%d/%y",
+        "%d%b%Y",
+        "%Y-%m-%d %H:%M:%S UTC",
         "%d.%m.%Y %H:%M",
         "%d %b %Y",
         "%Y-%m-%dT%H:%M:%SZ",
@@ -73,6 +75,29 @@ def test_a_day_and_month_that_could_be_swapped_are_asked_about():
     with pytest.raises(InputError, match=r"row 1 .*'01/02/2024'.* --date-format"):
         load(table)
     assert load(table, date_format="%m/%d/%Y").features["day"][1] == 19724
+
+
+def test_two_digit_years_are_not_guessed_at():
+    with pytest.raises(InputError, match="'%y-%m-%d'"):
+        load(TABLE.assign(day=DAYS.dt.strftime("%y-%m-%d")))
+    with pytest.raises(InputError, match="'31/01/60', whose century"):
+        load(TABLE.assign(day=["31/01/60", "31/01/79"] * 30))
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["70%", "12.5 %", "0"], [0.7, 0.125, 0]),
+        (["($5,490.00)", "₹12.5", "3-"], [-5490, 12.5, -3]),
+    ],
+)
+def test_percentages_and_money(texts, values):
+    assert load(TABLE.assign(x=texts * 20)).features["x"].tolist() == values * 20
+
+
+def test_a_question_mark_is_no_class():
+    dataset = load(TABLE.assign(y=TABLE["y"].mask(TABLE.index < 3, "?")))
+    assert (dataset.classes, "3 rows with no target" in notes_of(dataset)) == (["no", "yes"], True)
 
 
 def test_a_feature_that_gives_the_target_away_is_named():

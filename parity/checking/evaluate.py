@@ -1,5 +1,7 @@
 """Fit the stack and every single model on one outer fold, and score them."""
 
+import warnings
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -12,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from parity import user_code
 from parity.checking.metrics import Predictions, all_scores
 from parity.checking.plan import AVERAGE, GUESS, IN_SAMPLE, STACK, Plan
-from parity.data.findings import Findings, glm_findings
+from parity.data.findings import Finding, Findings, glm_findings
 from parity.data.folds import Folds
 from parity.data.prepare import Preparation
 from python_impl.arrays import Array, Integers
@@ -67,8 +69,16 @@ def evaluate_fold(plan: Plan, folds: Folds, index: int) -> FoldScores:
     trusting = config_context(
         skip_parameter_validation=plan.is_built_in, assume_finite=plan.is_built_in
     )
-    with trusting, user_code.explained(f"In {split.name}, the recipe {plan.recipe}"):
+    # Threads cannot each keep their own record of warnings; the recipe that uses them raises none.
+    listening: Any = nullcontext([]) if plan.uses_threads else warnings.catch_warnings(record=True)
+    with (
+        trusting,
+        listening as heard,
+        user_code.explained(f"In {split.name}, the recipe {plan.recipe}"),
+    ):
         outcome = _fit_and_predict(plan, split.train, split.test, split.seed)
+    for text in {f"{w.category.__name__}: {w.message}".splitlines()[0] for w in heard}:
+        outcome.findings[Finding.WARNING, text] = 1
     real = plan.dataset.y[split.test]
     outcome.scores = {name: all_scores(real, made) for name, made in outcome.predictions.items()}
     if plan.dataset.classes:

@@ -46,9 +46,13 @@ class Plan:
     def singles(self) -> list[str]:
         return [*dict(self.stack.members), *filter(None, [self.final_alone])]
 
-    def local_workers(self, jobs: int) -> Any:
+    @property
+    def uses_threads(self) -> bool:
         """The exact forest releases the GIL; scikit-learn's ensembles hold it between trees."""
-        return (parallel.on_threads if self.recipe == "glm-forest" else parallel.on_processes)(jobs)
+        return self.recipe == "glm-forest"
+
+    def local_workers(self, jobs: int) -> Any:
+        return (parallel.on_threads if self.uses_threads else parallel.on_processes)(jobs)
 
 
 def make_plan(source: Source, options: RecipeOptions, id_column: str | None = None) -> Plan:
@@ -70,7 +74,7 @@ def make_plan(source: Source, options: RecipeOptions, id_column: str | None = No
             raise InputError(
                 f"The recipe {name} is for {task}; if the target is too, add --task {task}."
             )
-        if name not in _RECIPES and "factor" in dataset.kinds.values() and stack.prepare is None:
+        if name not in _RECIPES and "factor" in dataset.kinds.values():
             stack = with_indicators(stack)
         prepare = (
             Preparation() if stack.prepare is None else make_pipeline(Preparation(), stack.prepare)

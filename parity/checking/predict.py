@@ -1,6 +1,7 @@
 """`predict`: fit on one table, and give one row for each row of another."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,11 @@ from parity import parallel, user_code
 from parity.checking.evaluate import findings_of, fit_stack, predictions_of
 from parity.checking.metrics import Predictions
 from parity.checking.plan import STACK, Plan, make_plan
+from parity.data.dataset import Dataset
 from parity.data.findings import Findings, describe
 from parity.data.new_rows import read_new_rows
 from parity.data.read import Source
+from parity.data.table import tidy
 from parity.errors import InputError, counted, suggestion
 from parity.options import PredictOptions
 from parity.report.facts import common_facts
@@ -43,15 +46,11 @@ def run_predict(
     ):
         made, findings = _fit_and_predict(plan, features, options)
 
-    columns = [
-        ids,
-        pd.Series(
-            np.array(data.classes)[made.values] if data.classes else made.values, name=data.target
-        ),
-    ]
+    values = _labels(train, data).take(made.values) if data.classes else made.values
+    columns = [ids, pd.Series(values, name=data.target)]
     if made.probabilities is not None:
-        for label, values in zip(data.classes, made.probabilities.T, strict=True):
-            columns.append(pd.Series(values, name=f"probability_{label}"))
+        for label, shares in zip(data.classes, made.probabilities.T, strict=True):
+            columns.append(pd.Series(shares, name=f"probability_{label}"))
     notes = [*data.notes, *describe([findings])]
     texts = [str(ids.name), data.target, *data.classes, *(ids if ids.dtype.kind == "O" else [])]
     if any(looks_like_formula(str(text)) for text in texts):
@@ -69,6 +68,15 @@ def run_predict(
         **common_facts(data, options, ["scikit-learn", "numba"], {}),
     )
     return result, pd.concat(columns, axis=1)
+
+
+def _labels(train: Source, data: Dataset) -> Any:
+    """The classes as a frame had them, so that a predicted 1 or True equals the user's."""
+    if not isinstance(train, pd.DataFrame):
+        return np.array(data.classes)
+    column = next(column for name, column in train.items() if tidy(str(name)) == data.target)
+    first_of_each = np.unique(data.y, return_index=True)[1]
+    return column.array[data.features.index[first_of_each] - 1]
 
 
 def _fit_and_predict(

@@ -18,7 +18,13 @@ from parity.data.folds import Folds
 from parity.data.folds_file import choose_folds, folds_table
 from parity.data.read import Source
 from parity.errors import InputError, listed, quoted
-from parity.options import CLASS_METRICS, NUMBER_METRICS, CheckOptions
+from parity.options import (
+    CLASS_METRICS,
+    LOSSES,
+    NUMBER_METRICS,
+    CheckOptions,
+    refuse_margin_in_points,
+)
 from parity.report.facts import common_facts, fold_facts
 from parity.report.results import CheckResult, Model
 from python_impl.arrays import Array, Floats
@@ -31,6 +37,8 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[
     plan = make_plan(source, options)
     data = plan.dataset
     metric, metric_notes = _deciding_metric(plan, options.metric)
+    if options.margin and metric not in LOSSES:
+        refuse_margin_in_points(options.margin)
     repeats = options.repeats or (3 if len(data.y) <= _MOST_ROWS_TO_REPEAT else 1)
     folds, fold_notes = choose_folds(data, options, repeats)
     outcomes = _evaluate(plan, folds, options)
@@ -102,7 +110,9 @@ def _deciding_metric(plan: Plan, asked: str | None) -> tuple[str, list[str]]:
     models = [*plan.stack.members, ("final", plan.stack.final)]
     lacking = [name for name, model in models if not hasattr(model, "predict_proba")]
     if asked in ("log-loss", "brier") and lacking:
-        raise InputError(f"--metric {asked} needs probabilities, which {quoted(lacking)} lacks.")
+        raise InputError(
+            f"--metric {asked} needs probabilities, and gets none from {quoted(lacking)}."
+        )
     return asked, []
 
 

@@ -14,6 +14,10 @@ _FIX_FOR_LOGISTIC = (
     "LogisticRegression(C=np.inf, solver='newton-cholesky', tol=1e-10), "
     "with alpha=0 in place of C from scikit-learn 1.10"
 )
+FIXED_SEED = (
+    "R gives the same result under every seed. If its script calls set.seed, remove that: each "
+    "fold's seed is set for R and for the port alike."
+)
 
 
 def traits_of(model: Any) -> frozenset[str]:
@@ -22,7 +26,10 @@ def traits_of(model: Any) -> frozenset[str]:
     for part in _parts(model, depth=6):
         kinds = {base.__name__ for base in type(part).__mro__}
         if "LogisticRegression" in kinds:
-            traits.add("penalty" if _is_penalised(part) else "logistic")
+            if _is_penalised(part):
+                traits.add("penalty")
+            elif getattr(part, "tol", 0) > 1e-9:
+                traits.add("loose solver")
         if "RandomForestClassifier" in kinds:
             traits.add("sklearn forest")
     return frozenset(traits)
@@ -77,8 +84,13 @@ def likely_causes(
                 "The design has aliased columns. R drops each one that earlier columns determine; "
                 "other solvers spread the weight or diverge. Drop them, or use RGlmClassifier."
             )
-        elif "logistic" in traits and abs(theirs - ours).mean() < 0.01:
+        elif "loose solver" in traits and abs(theirs - ours).mean() < 0.01:
             causes.append(f"The port's solver stops before R's does. Use {_FIX_FOR_LOGISTIC}.")
+        elif not wobble and (np.minimum(theirs, 1 - theirs) < 1e-6).any():
+            causes.append(
+                "Some of R's probabilities are all but 0 or 1. In a glm that is separation: no "
+                "fit is best, and each solver stops elsewhere. RGlmClassifier stops where R does."
+            )
     if r[0].mtry and port[0].mtry and r[0].mtry != port[0].mtry:
         causes.append(f"The port's mtry is {port[0].mtry} and R's is {r[0].mtry}. Set them alike.")
     if "sklearn forest" in traits and beyond_noise and not causes:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parity.comparison.causes import likely_causes
+from parity.comparison.causes import FIXED_SEED, likely_causes
 from parity.comparison.noise import NOISE_LEVEL, gap_intervals, noise_test
 from parity.comparison.outputs import Output, PortOutput, ROutput
 from parity.comparison.stages import StageCheck, merge
@@ -42,7 +42,9 @@ def judge(
     differing = [trial for trial in trials if not trial.is_identical]
     if not differing:
         reason = (
-            "every vote and label is equal" if r[0].trees or r[0].mtry else "every stage is equal"
+            "every vote and label is equal"
+            if r[0].trees or r[0].mtry
+            else "every stage compared is equal"
         )
         return Judgement(
             "identical", reason, None, stages, None, None, None, None, [], _points(r, port)
@@ -76,6 +78,8 @@ def judge(
     if fault or equal_when_fed:
         beyond_noise = None
     causes = likely_causes(first, r, port, beyond_noise, aliased)
+    if noise and not noise.r_against_r and noise.measured_on == "probabilities" and not fault:
+        causes.insert(0, FIXED_SEED)
     return Judgement(
         status, reason, first.name, stages, equal_when_fed, *gaps, noise, causes, _points(r, port)
     )

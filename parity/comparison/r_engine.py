@@ -32,8 +32,13 @@ class REngine:
         self.workers, self.dataset, self.trees, self.script = workers, dataset, trees, script
         self.replaced: list[str] = []
         for session in workers.sessions if script else []:
-            with self._reported("loading it"):
+            with self._reported("at the start"):
                 self.replaced = [name for (name,) in session.call(".source_script", script)]
+        if script and not self.replaced:
+            raise InputError(
+                f"{script} defines neither fit_predict nor any of the experiment's functions (cv, "
+                "cv.training, cv.test, stacking, score, fit_glm, fit_forest), so it would not run."
+            )
         if "fit_predict" not in self.replaced:
             workers.keep_at_most(forests_that_fit(len(dataset.y), trees))
 
@@ -49,7 +54,7 @@ class REngine:
             labelled[target] = pd.Categorical.from_codes(y, classes)
             frames.append(to_frame(labelled))
         reply = self.call(
-            f"fold {fold.number}", "run_fold", *frames, target, seed, self.trees, arms
+            f"in fold {fold.number}", "run_fold", *frames, target, seed, self.trees, arms
         )
         return {arm: _output(reply[arm], len(fold.train)) for arm in arms}
 
@@ -58,19 +63,19 @@ class REngine:
             return []
         name = Path(self.script).name
         warnings = sorted(set().union(*(session.warnings for session in self.workers.sessions)))
-        notes = [f"{name} defines {listed(self.replaced, 20) or 'no function'}."]
+        notes = [f"{name} defines {listed(self.replaced)}."]
         return notes + ([f"R warned: {quoted(warnings)}."] if warnings else [])
 
     @contextmanager
     def _reported(self, where: str) -> Iterator[None]:
-        place = f"{where}, with {self.script}" if self.script else where
+        place = f"{where} with {self.script}" if self.script else where
         try:
             yield
         except RError as error:
-            raise InputError(f"R stopped in {place}: {error}") from None
+            raise InputError(f"R stopped {place}: {error}") from None
         except RDied as error:
             raise RUnusableError(
-                f"R died in {place}: {error}. If it ran out of memory, lower --trees or --jobs."
+                f"R died {place}: {error}. If it ran out of memory, lower --trees or --jobs."
             ) from None
 
 

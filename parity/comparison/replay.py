@@ -53,10 +53,16 @@ def run_replay(source: Source, options: ReplayOptions, workers: RWorkers | None)
 
 def _in_r(r: REngine, options: ReplayOptions) -> Iterator[list[int]]:
     r.call(
-        "round 1", ".start_replay", to_frame(r.dataset.labelled()), r.dataset.target, options.seed
+        "at the start",
+        ".start_replay",
+        to_frame(r.dataset.labelled()),
+        r.dataset.target,
+        options.seed,
     )
     for number in range(1, options.folds + 1):
-        counts = r.call(f"round {number}", ".next_round", options.folds, options.stacking, r.trees)
+        counts = r.call(
+            f"in round {number}", ".next_round", options.folds, options.stacking, r.trees
+        )
         yield counts.astype(int).tolist()
 
 

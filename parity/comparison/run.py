@@ -55,6 +55,8 @@ def run_comparison(
     named = options.engine or options.port is not None or ports
     deciding = [port.name for port in bench.ports] if named else ["exact"]
     notes = [*dataset.notes, *fold_notes, *describe(o.findings for o in outcomes), *r.notes()]
+    if "model" in bench.arms and options.port is None:
+        notes.append("With no --port, fit_predict is compared with the bundled ports of the stack.")
     if unmatched := sorted(outcomes[0].unmatched_stages):
         notes.append(
             f"No port exposes these stages of R's, so they went unchecked: {quoted(unmatched)}."

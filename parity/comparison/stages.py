@@ -133,13 +133,20 @@ def _merged(name: str, checks: list[tuple[int, StageCheck]]) -> Stage:
             detail = f"within {largest.gap:.1g} (tolerance {largest.tolerance:.0e})"
         return Stage(name, True, largest.deterministic, detail)
     number, first = failed[0]
+    furthest = max(check.gap for _, check in failed)
+    elsewhere = (
+        f", and elsewhere up to {furthest:.2g}"
+        if furthest > 2 * first.gap > 0 and not first.tree
+        else ""
+    )
     limit = f" (tolerance {first.tolerance:.0e})" if first.deterministic and first.gap else ""
     worst = sorted((pair for _, check in failed for pair in check.worst), key=lambda pair: -pair[0])
     return Stage(
         name=name,
         equal=False,
         deterministic=any(check.deterministic for _, check in failed),
-        detail=f"in {len(failed)} of {len(checks)} folds; in fold {number}, {first.fault}{limit}",
+        detail=f"in {len(failed)} of {len(checks)} folds; "
+        f"in fold {number}, {first.fault}{elsewhere}{limit}",
         fold=number,
         tree=first.tree,
         node=first.node or None,

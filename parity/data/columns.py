@@ -31,10 +31,10 @@ class ColumnReader:
         cells = self.table.cells[name]
         if kind == "factor" or (cells.dtype == "category" and kind is None):
             return "factor", self._levels(cells)
-        if cells.dtype.kind in "Mm":
+        if cells.dtype.kind in "Mm" and kind != "number":
             return "date", pd.Series(dates.as_days(cells), name=name)
-        if cells.dtype.kind in "iuf":
-            return kind or "number", self._finite(name, cells.to_numpy(float, na_value=np.nan))
+        if cells.dtype.kind in "iuf" and kind != "date":
+            return "number", self._finite(name, cells.to_numpy(float, na_value=np.nan))
         cells = cells.astype("str").fillna("")
         plain = None if self.options.decimal == "comma" else numerals.parse_plain(cells)
         if plain is not None and kind != "date":
@@ -91,18 +91,25 @@ class ColumnReader:
 
     def _dates(self, texts: pd.Series, cells: pd.Series) -> Floats:
         readings = dates.readings(texts, self.options.date_format)
+        if not readings:
+            return np.full(len(texts), np.nan)
         if len(readings) == 1:
             self.spellings[cells.name] = min(readings)
-        elif self.spellings.get(cells.name) in readings:
-            return readings[self.spellings[cells.name]]
-        elif readings:
+        form = self.spellings.get(cells.name, "")
+        if form not in readings:
             first, second, *_ = readings.values()
             text = texts.iloc[np.argmax(np.nan_to_num(first) != np.nan_to_num(second))]
             raise InputError(
-                f"{self._cell(cells, (cells == text).to_numpy())}, where day and month could be "
-                f"either way round. Say which with --date-format and one of {quoted(readings)}."
+                f"{self._cell(cells, (cells == text).to_numpy())}, which can be read as more than "
+                f"one date. Say which with --date-format and one of {quoted(readings)}."
             )
-        return next(iter(readings.values()), np.full(len(texts), np.nan))
+        if dates.century_in_doubt(form, readings[form]):
+            text = texts.iloc[np.nanargmax(readings[form])]
+            raise InputError(
+                f"{self._cell(cells, (cells == text).to_numpy())}, whose century is in doubt. "
+                "Write the years with four digits."
+            )
+        return readings[form]
 
     @cached_property
     def _styles_shown(self) -> set[str]:

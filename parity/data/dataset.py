@@ -85,13 +85,15 @@ def load_dataset(
     dataset = _assemble(reader, target[known], np.flatnonzero(known) + 1, reserved, keep)
     if dataset.classes:
         refuse_unusable_classes(dataset.target, dataset.classes, dataset.y, only_two)
-    return replace(
-        dataset,
-        table_rows=len(known),
-        notes=[*dataset.notes, *_feature_notes(dataset)],
-        groups=_groups(reader, named["--group"]) if options.group else None,
-        times=_times(reader, named["--time"]) if options.time else None,
-    )
+    notes = [*dataset.notes, *_feature_notes(dataset)]
+    groups = _groups(reader, named["--group"]) if options.group else None
+    times = _times(reader, named["--time"]) if options.time else None
+    if groups is None and times is None:
+        groups = screening.copied_rows(dataset.features, dataset.y)
+        if groups is not None:
+            copies = counted(len(groups) - groups.max() - 1, "row")
+            notes.append(f"Copies of other rows: {copies}. The folds made here keep them together.")
+    return replace(dataset, table_rows=len(known), notes=notes, groups=groups, times=times)
 
 
 def _categorical(table: Table, options: Options) -> set[str]:

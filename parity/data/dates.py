@@ -6,12 +6,16 @@ import pandas as pd
 from parity.errors import InputError
 from python_impl.arrays import Floats
 
-_LOOKS_LIKE_A_DATE = r"\d{4}-\d\d|\d{1,4}[-/.]\d\d?[-/.]\d\d|\d\d?[ -][A-Za-z]{3,9}[ -]\d\d|[A-Za-z]{3,9} \d\d?, \d{4}"
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_LOOKS_LIKE_A_DATE = (
+    rf"\d{{1,4}}[-/.]\d\d?[-/.]\d|\d{{4}}-\d\d|\d\d?/\d{{4}}|(\d\d?[ -]?)?{_MONTH}[ -]?\d"
+)
 _DAYS = [
-    *(f"{a}{mark}{b}{mark}{year}" for year in ("%Y", "%y") for mark in "/.-"
-      for a, b in [("%d", "%m"), ("%m", "%d")] if (mark, a) != (".", "%m")),
-    "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y",
+    "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y",
+    "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d", "%d.%m.%y",
+    "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y",
 ]  # fmt: skip
+_MONTHS = ["%m/%Y", "%b %Y", "%B %Y", "%b-%Y", "%b-%y"]
 _TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 _SAMPLE = 200
 
@@ -24,12 +28,13 @@ def as_days(moments: pd.Series) -> Floats:
 
 def readings(texts: pd.Series, given_format: str | None) -> dict[str, Floats]:
     """By format, each different way to read the most texts as dates; NaN where it fails."""
+    texts = texts.str.removesuffix(" UTC")
     sample = texts.iloc[:: 1 + len(texts) // _SAMPLE]
     if given_format and not np.isnan(_parse(sample, given_format)).all():
         return {given_format: _parse(texts, given_format)}
     if sample.str.match(_LOOKS_LIKE_A_DATE).mean() < 0.5:
         return {}
-    formats = ["ISO8601", *(day + time for day in _DAYS for time in _TIMES)]
+    formats = ["ISO8601", *_MONTHS, *(day + time for day in _DAYS for time in _TIMES)]
     plausible = [form for form in formats if np.isnan(_parse(sample, form)).mean() < 0.5]
     parsed = {form: _parse(texts, form) for form in plausible}
     fewest = min((np.isnan(days).sum() for days in parsed.values()), default=0)
@@ -39,6 +44,11 @@ def readings(texts: pd.Series, given_format: str | None) -> dict[str, Floats]:
         if np.isnan(days).sum() == fewest and is_new:
             best[form] = days
     return best
+
+
+def century_in_doubt(form: str, days: Floats) -> bool:
+    """Two digits are read as 1969 to 2068. Years on both sides of that cut may be far apart."""
+    return "%y" in form and bool(np.nanmax(days) - np.nanmin(days) > 50 * 365)
 
 
 def _parse(texts: pd.Series, form: str) -> Floats:

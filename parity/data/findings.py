@@ -19,6 +19,7 @@ class Finding(Enum):
         "The glm met separation, fitting rows with probability 0 or 1 or not converging",
     )
     WIDE = "training set", "The glm had more columns than training rows, and fits those perfectly"
+    WARNING = "training set", "A model warned"
 
 
 Findings = Counter[tuple[Finding, str]]  # by finding and column

@@ -88,11 +88,11 @@ def _in_time(dataset: Dataset, folds: int) -> Integers:
     return fold_of
 
 
-def vet_folds(dataset: Dataset, folds: Folds) -> list[str]:
+def vet_folds(dataset: Dataset, folds: Folds, by_group: bool) -> list[str]:
     """Refuse folds that leak or cannot be trained on, and return notes on the others."""
     lacking = 0
     for split in folds:
-        groups, times = dataset.groups, dataset.times
+        groups, times = dataset.groups if by_group else None, dataset.times
         if groups is not None and np.isin(groups[split.test], groups[split.train]).any():
             raise InputError(f"In {split.name}, a --group is both trained and tested on.")
         if (

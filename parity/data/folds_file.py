@@ -20,7 +20,7 @@ def choose_folds(dataset: Dataset, options: FoldOptions, repeats: int) -> tuple[
         folds = _read_folds(options.folds_file, dataset, options.seed)
     else:
         folds = make_folds(dataset, options, repeats)
-    return folds, vet_folds(dataset, folds)
+    return folds, vet_folds(dataset, folds, by_group=bool(options.group))
 
 
 def folds_table(dataset: Dataset, folds: Folds) -> pd.DataFrame:

@@ -29,13 +29,12 @@ def names_target(cells: list[str], target: str) -> bool:
 def to_table(
     records: Iterable[Record], name: str, options: Options, unit: str, separator: str = ""
 ) -> Table:
-    empty_rows = 0
+    empty_lines = []
 
     def with_content() -> Iterator[Record]:
-        nonlocal empty_rows
         for line, cells in records:
             if not "".join(cells).strip():
-                empty_rows += len(cells) > 1
+                empty_lines.extend([line] if len(cells) > 1 or cells == [""] else [])
             elif line >= (options.header_line or 0) and line not in options.skip_line:
                 yield line, cells
 
@@ -48,12 +47,15 @@ def to_table(
     check_size(name, columns=len(header))
     if _lacks_row_name_header(header, [cells for _, cells in head[at + 1 :]]):
         header = ["", *header]
-    lines, columns = _read_body(chain(head[at + 1 :], rest), header, name, unit)
+    # Files that were joined end to end repeat their header.
+    body = (record for record in chain(head[at + 1 :], rest) if record[1] != head[at][1])
+    lines, columns = _read_body(body, header, name, unit)
     cells, notes = _named(header, columns)
     if at:
         above = counted(at, unit)
         notes.append(f"The column names are on {unit} {header_line}; {above} above went unread.")
-    return Table(name, cells, np.array(lines), unit, separator, empty_rows, notes)
+    empty_lines = [line for line in empty_lines if line > header_line]
+    return Table(name, cells, np.array(lines), unit, separator, empty_lines, notes)
 
 
 def _header_position(head: list[Record], name: str, target: str, unit: str) -> int:

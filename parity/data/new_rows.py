@@ -1,5 +1,6 @@
 """Rows to predict, read the way that the training table was."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,54 +12,72 @@ from parity.data.dataset import Dataset
 from parity.data.read import Source, read_table
 from parity.data.table import Table
 from parity.errors import InputError, counted
-from parity.options import PredictOptions
+from parity.options import PredictOptions, flag
+
+_OWN_OPTIONS = ("sheet", "header_line", "skip_line")  # which say where in a file the table is
 
 
 def read_new_rows(
     source: Source, train: Dataset, options: PredictOptions
 ) -> tuple[Dataset, pd.DataFrame, pd.Series]:
     """The training set, declaring any new levels too; the new features; and the new rows' ids."""
-    # Lines are the training file's, and the header is known by a feature: it has no target.
-    options = replace(options, target=train.features.columns[0], header_line=None, skip_line=())
-    table = read_table(source, options)
-    reader = ColumnReader(table, options, list(table.notes), dict(train.spellings))
-    old, new = train.features.copy(deep=False), {}
-    for name, kind in train.kinds.items():
-        column = reader.read(table.column(name, "a feature of the training table"), kind)[1]
-        if kind == "factor":
-            _refuse_other_case(table, column, old[name].cat.categories)
-            old[name] = old[name].cat.add_categories(
-                column.cat.categories.difference(old[name].cat.categories)
-            )
-            column = column.cat.set_categories(
-                old[name].cat.categories, ordered=old[name].cat.ordered
-            )
-        new[name] = column
-    screening.refuse_totals_row(table, list(new.values()))
-    features = pd.DataFrame(new)
+    # The new table has no target, so its header is known by a feature.
+    own = {name: getattr(options, f"new_{name}") for name in _OWN_OPTIONS}
+    options = replace(options, target=train.features.columns[0], **own)
+    try:
+        table = read_table(source, options)
+        reader = ColumnReader(table, options, list(table.notes), dict(train.spellings))
+        old, features = _read_like(train, reader)
+        screening.refuse_totals_row(table, [column for _, column in features.items()])
+    except InputError as error:
+        flags = "|".join(flag(name)[2:] for name in _OWN_OPTIONS)
+        raise InputError(re.sub(f"--({flags})", r"--new-\1", str(error))) from None
+
+    ids = _id_column(table, train, options.id)
+    if ids is None:
+        # Position is then all that names a row, so one with every cell empty must keep its place.
+        between = [line for line in table.empty_lines if line < table.lines[-1]]
+        features = features.set_axis(table.lines).reindex(np.union1d(table.lines, between))
+        ids = pd.Series(np.arange(len(features)) + 1, name="id" if train.target == "row" else "row")
+    if passed_over := len(table.lines) + len(table.empty_lines) - len(features):
+        reader.notes.append(f"Passed over: {counted(passed_over, 'row')} with nothing in any cell.")
     if gaps := int(features.isna().sum().sum()):
         reader.notes.append(f"Filled from the training table: {counted(gaps, 'missing cell')}.")
-    if table.empty_rows:
-        reader.notes.append(
-            f"Not predicted: {counted(table.empty_rows, 'row')} with nothing in any cell."
-        )
     notes = [*train.notes, *(f"{table.name}: {note}" for note in reader.notes)]
-    return replace(train, features=old, notes=notes), features, _ids(table, train, options.id)
+    return replace(train, features=old, notes=notes), features, ids
 
 
-def _refuse_other_case(table: Table, column: pd.Series, known: pd.Index) -> None:
+def _read_like(train: Dataset, reader: ColumnReader) -> tuple[pd.DataFrame, pd.DataFrame]:
+    old, new = train.features.copy(deep=False), {}
+    for name, kind in train.kinds.items():
+        column = reader.read(reader.table.column(name, "a feature of the training table"), kind)[1]
+        if kind == "factor":
+            known = old[name].cat.categories
+            column = _spelt_as(known, column, reader.table)
+            old[name] = old[name].cat.add_categories(pd.Index(column.dropna()).difference(known))
+            column = column.astype(old[name].dtype)
+        new[name] = column
+    return old, pd.DataFrame(new)
+
+
+def _spelt_as(known: pd.Index, column: pd.Series, table: Table) -> pd.Series:
+    """Programs differ on TRUE and True. Any other difference in case may or may not be meant."""
     by_case = {level.casefold(): level for level in known}
+    texts = column.astype("str")
     for level in column.cat.categories.difference(known):
-        if level.casefold() in by_case:
+        twin = by_case.get(level.casefold())
+        if twin and twin.casefold() not in ("true", "false"):
             raise InputError(
                 f"On {table.where((column == level).to_numpy())}, column {column.name!r} holds "
-                f"{level!r}, which the training table spells {by_case[level.casefold()]!r}. "
-                "Spell them alike."
+                f"{level!r}, which the training table spells {twin!r}. Spell them alike."
             )
+        if twin:
+            texts = texts.replace(level, twin)
+    return texts
 
 
-def _ids(table: Table, train: Dataset, asked: str | None) -> pd.Series:
-    """As written. By default a column that was left out as an identifier, or else row numbers."""
+def _id_column(table: Table, train: Dataset, asked: str | None) -> pd.Series | None:
+    """As written. By default, a column that was left out as an identifier."""
     if asked:
         return table.cells[table.column(asked, "--id")]
     for name, reason in train.left_out.items():
@@ -66,6 +85,4 @@ def _ids(table: Table, train: Dataset, asked: str | None) -> pd.Series:
         is_id = reason in (screening.IS_COUNTER, screening.IS_IDENTIFIER)
         if is_id and found and table.cells[found].is_unique:
             return table.cells[found]
-    return pd.Series(
-        np.arange(1, len(table.cells) + 1), name="row" if train.target != "row" else "id"
-    )
+    return None

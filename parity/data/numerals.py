@@ -11,6 +11,7 @@ from python_impl.arrays import Floats
 # In a column of numbers only. In a column of text, these are levels like any other.
 MISSING_WORDS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "."]
 
+_CURRENCY = "[$€£¥₩₹₽₺₪₫₱฿]"
 _SAMPLE = 200
 _THOUSANDS = r"[-+]?([1-9]\d{0,2}([.,]\d{3})?|0)"
 
@@ -44,13 +45,17 @@ def parse(texts: pd.Series, decimal: str) -> Floats:
     """NaN where a text is no number in this style."""
     mark, grouping = _STYLES[decimal]
     texts = texts.str.normalize("NFKC").str.replace("−", "-")
-    texts = texts.str.replace(r"^(-?)[$€£¥] ?| ?[$€£¥]$", r"\1", regex=True)
-    if texts.str.endswith("%").all():
-        texts = texts.str.rstrip("% ")
-    texts = texts.str.replace(r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2", regex=True)
+    texts = texts.str.replace(r"^\((.+)\)$|^(.*\d)-$", r"-\1\2", regex=True)
+    texts = texts.str.replace(f"^(-?){_CURRENCY} ?| ?{_CURRENCY}$", r"\1", regex=True)
+    is_percent = texts.str.endswith("%").to_numpy()
+    texts = texts.str.rstrip("% ")
     texts = texts.where(texts.str.fullmatch(_pattern(mark, grouping)))
     digits = texts.str.replace(f"[{grouping} ']", "", regex=True).str.replace(mark, ".")
-    return np.array(pc.cast(pa.array(digits), pa.float64()), dtype=float)
+    numbers = np.array(pc.cast(pa.array(digits), pa.float64()), dtype=float)
+    # As a spreadsheet stores them. Among percentages, a bare 12 could be either 12% or 1200%.
+    mostly_percent = 2 * is_percent.sum() > len(numbers)
+    numbers[(is_percent != mostly_percent) & (numbers != 0)] = np.nan
+    return numbers / 100 if mostly_percent else numbers
 
 
 def styles_shown(table: Table) -> set[str]:

@@ -18,19 +18,26 @@ _SAMPLE = 5000
 
 def refuse_totals_row(table: Table, columns: list[pd.Series]) -> None:
     last = len(table.cells) - 1
-    name, label = next(
-        ((name, cell) for name, cell in table.cells.iloc[last].items() if str(cell)), ("", "")
-    )
-    labelled = key(str(label)) in _SUMMARY_WORDS and (table.cells[name] == label).sum() == 1
-    numbers = [c.to_numpy() for c in columns if c.dtype.kind == "f" and pd.notna(c.iloc[last])]
-    sums = [v for v in numbers if np.isclose(v[last], np.nansum(v[:last]), rtol=1e-4, atol=0)]
-    # In a column of a few ones among zeros, the last row can be the sum by chance.
-    telling = any(np.count_nonzero(np.nan_to_num(v[:last])) >= 5 and v[last] > 3 for v in sums)
-    if labelled or (telling and 2 * len(sums) >= len(numbers)):
-        raise InputError(
-            f"The last row, {table.where(last)}, looks like a totals row and not like a case. "
-            f"Remove it, or use --skip-line {table.lines[last]}."
-        )
+    numbers = [column.to_numpy() for column in columns if column.dtype.kind == "f"]
+    for row in sorted({0, max(last - 2, 0), max(last - 1, 0), last}):
+        if _is_labelled_as_summary(table.cells, row) or _is_sum_of_the_others(numbers, row):
+            raise InputError(
+                f"The row on {table.where(row)} looks like a totals row and not like a case. "
+                f"Remove it, or use --skip-line {table.lines[row]}."
+            )
+
+
+def _is_labelled_as_summary(cells: pd.DataFrame, row: int) -> bool:
+    name, label = next(((n, cell) for n, cell in cells.iloc[row].items() if str(cell)), ("", ""))
+    return key(str(label)) in _SUMMARY_WORDS and (cells[name] == label).sum() == 1
+
+
+def _is_sum_of_the_others(numbers: list[Array], row: int) -> bool:
+    filled = [values for values in numbers if not np.isnan(values[row])]
+    sums = [v for v in filled if np.isclose(2 * v[row], np.nansum(v), rtol=5e-5, atol=0)]
+    # A few small numbers can add up to another by chance.
+    telling = any(np.count_nonzero(np.nan_to_num(v)) > 5 and v[row] > 10 for v in sums)
+    return telling and 2 * len(sums) >= len(filled)
 
 
 def why_unusable(column: pd.Series) -> str | None:
@@ -54,6 +61,17 @@ def why_not_a_feature(column: pd.Series, kind: Kind, rows: Array) -> str | None:
     is_mostly_unique = len(levels) >= _FEWEST_ROWS_TO_TELL and 2 * len(levels) > column.count()
     is_prose = len(levels) > 50 and np.median(levels[:_SAMPLE].str.count(" ")) >= 5
     return IS_IDENTIFIER if is_mostly_unique or is_prose else None
+
+
+def copied_rows(features: pd.DataFrame, y: Array) -> Array | None:
+    """A group for each distinct row, if many rows repeat although a feature is too fine for that
+    to be chance. A model would otherwise be tested on rows that it has learnt by heart."""
+    rows = pd.util.hash_pandas_object(features, index=False).to_numpy() + pd.util.hash_array(y)
+    groups, distinct = pd.factorize(rows)
+    if len(distinct) > 0.95 * len(y) or len(distinct) < 2 * _FEWEST_ROWS_TO_TELL:
+        return None
+    is_fine = any(2 * column.nunique() > len(distinct) for _, column in features.items())
+    return groups if is_fine else None
 
 
 def gives_target_away(column: pd.Series, y: Array, is_classes: bool) -> bool:

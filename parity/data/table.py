@@ -47,7 +47,7 @@ class Table:
     lines: Integers
     unit: str = "line"  # what `lines` counts: a file's lines, or the rows of a sheet or a frame
     separator: str = ""
-    empty_rows: int = 0  # rows of bare separators, which were passed over
+    empty_lines: list[int] = field(default_factory=list)  # rows of bare separators, passed over
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -9,6 +9,7 @@ from parity.errors import InputError, listed, shortened, suggestion
 from python_impl.arrays import Array
 
 MAX_CLASSES = 200
+_NO_LABEL = ("?", "n/a", "#n/a", "nan", "null")
 _MOST_CODED_CLASSES = 10
 
 
@@ -16,6 +17,9 @@ def read_target(reader: ColumnReader, name: str, task: str | None, as_written: b
     """A categorical with the positive class last, or doubles."""
     kind: Kind | None = "number" if task == "regression" else "factor" if as_written else None
     kind, column = reader.read(name, kind)
+    if kind == "factor" and not as_written:
+        unknown = [label for label in column.cat.categories if key(label) in _NO_LABEL]
+        column = column.cat.remove_categories(unknown)
     if column.isna().all():
         raise InputError(f"The target {name!r} has no values.")
     if kind == "factor" and not as_written:

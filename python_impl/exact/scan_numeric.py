@@ -67,7 +67,7 @@ def _count(cases: Integers, codes: Integers, values: int, counts: Integers) -> N
     if values == 2 and counts.shape[1] == 2:  # four counts fit in the halves of two registers
         everywhere = upper = 0
         for i in range(len(cases)):
-            draws = count_of(cases[i]) << 32 * class_of(cases[i])
+            draws = count_of(cases[i]) << 32 * wide(class_of(cases[i]))
             everywhere += draws
             upper += draws * wide(codes[row_of(cases[i])])
         counts[0, 0], counts[0, 1] = everywhere - upper, (everywhere - upper) >> 32
