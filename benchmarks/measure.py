@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-import time
+import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -20,24 +20,24 @@ class Cost(NamedTuple):
     printed: str
 
 
+# A child's peak memory counts that of the process it was forked from, so a small one starts it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stderr=subprocess.DEVNULL)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+print(code, time.perf_counter() - started, peak, file=sys.stderr)
+"""
+
+
 def cost_of(*command: object, codes: Sequence[int] = (0,), **environment: str) -> Cost:
     """Wall time and peak resident memory of a whole process."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [str(word) for word in command],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-        env=os.environ | environment,
-    )
-    assert process.stdout
-    printed = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in codes:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(seconds, usage.ru_maxrss / 1024, printed)
+    words = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(words, capture_output=True, text=True, env=os.environ | environment)
+    code, seconds, megabytes = done.stderr.split()
+    if int(code) not in codes:
+        raise subprocess.CalledProcessError(int(code), words[3:])
+    return Cost(float(seconds), float(megabytes), done.stdout)
 
 
 def best_of(times: int, *command: object, codes: Sequence[int] = (0,)) -> Cost:

@@ -40,6 +40,6 @@ def main() -> None:
         check = cost_of(sys.executable, "-m", "parity", "check", path, *options)
         (report,) = Path(folder).glob("*/report.html")
         print(
-            f"\ncheck on 200,000 × 20 with the defaults and two workers: {check.seconds:.0f} s, "
+            f"\ncheck on 200,000 × 20 with the defaults and two workers: "
             f"{check.megabytes:.0f} MB for both, report {report.stat().st_size / 1000:.0f} kB."
         )
