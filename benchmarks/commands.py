@@ -129,7 +129,9 @@ def main() -> None:
             )
             mixed = synthetic(3000, 6, factors=4, classes=classes)
             time_recipe(case("3000 × 10, mixed", mixed, trees // 5, 6), recipe)
-        for each in (demo, small, *others):
+        # On 2000 × 500 R's glm diverges, and R does not even match itself.
+        wide = case("8000 × 500", synthetic(8000, 500), 50, 2)
+        for each in (demo, small, wide, *others[1:]):
             time_compare(each)
         print()
         time_the_rest(demo)

@@ -90,7 +90,7 @@ def in_words(ruling: Ruling, metric: str, rows: int) -> str:
         sentences.append(f"Any gain is smaller than the margin of {amount(ruling.margin)}.")
     if verdict == "inconclusive" and gain.adjusted_high > max(ruling.margin, gain.mean):
         sentences.append(
-            f"A gain of up to {amount(gain.adjusted_high)} is still possible; about "
+            f"A gain of up to {amount(max(gain.high, ruling.margin))} is still possible; about "
             f"{rows_to_settle(gain, ruling.margin, rows):,} rows would settle it."
         )
     sentences.append("Use the stack." if verdict == "helps" else f"Use {ruling.use}.")

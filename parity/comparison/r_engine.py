@@ -18,8 +18,9 @@ from r_reference.workers import RWorkers
 
 DEFAULT_TREES = 500
 
-# R reserves 2n + 1 nodes of 28 bytes for every tree, and copies them twice on the way out.
-_BYTES_PER_NODE = 84
+# R reserves 2n + 1 nodes for every tree. Fitting peaks at 52 bytes for each (benchmarks/memory.py),
+# and reading the trees out takes some more.
+_BYTES_PER_NODE = 70
 _MOST_NODES = 2**30 - 1  # R cannot hand a longer array to C
 
 

@@ -21,9 +21,8 @@ def compose(result: Result) -> Document:
         f"{data.name}: {counted(data.rows, 'row')}, {counted(len(data.features), 'feature')}, "
         f"target {data.target!r}" + (f", positive class {data.positive!r}" if data.positive else "")
     )
-    notes: list[Block] = [
-        Text(note) for note in result.notes or ["Nothing: it was used as it came."]
-    ]
+    done = [note for note in result.notes if note not in result.answer]
+    notes: list[Block] = [Text(note) for note in done or ["Nothing: it was used as it came."]]
     closing = [Section("What was done to the data", [], notes), _provenance(result)]
     return Document(title, subject, outcome, result.answer, [*sections, *closing])
 
