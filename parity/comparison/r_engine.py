@@ -18,9 +18,9 @@ from r_reference.workers import RWorkers
 
 DEFAULT_TREES = 500
 
-# R reserves 2n + 1 nodes for every tree. Fitting peaks at 52 bytes for each (benchmarks/memory.py),
+# R reserves 2n + 1 nodes for every tree. Fitting took up to 65 bytes for each when measured,
 # and reading the trees out takes some more.
-_BYTES_PER_NODE = 70
+_BYTES_PER_NODE = 80
 _MOST_NODES = 2**30 - 1  # R cannot hand a longer array to C
 
 
