@@ -70,7 +70,7 @@ def diagnosis(name: str, judgement: Judgement) -> list[str]:
 
 def worst_rows(name: str, stage: Stage) -> Table:
     def cell(value: float | str) -> str:
-        return value if isinstance(value, str) else f"{value:.10g}"
+        return shortened(value, 20) if isinstance(value, str) else f"{value:.10g}"
 
     def line(gap: RowGap) -> str:
         return f"{gap.line}, column {gap.column}" if gap.column else str(gap.line)
