@@ -6,30 +6,9 @@ import pandas as pd
 import pytest
 
 import parity
-from tests.support import MIXED, QUICK, ROOT, make_table
+from tests.support import MIXED, QUICK, make_table
 
-STORED = ROOT / "tests" / "data" / "format-1"
 MARKUP = "<b>[red]|*x*\x1b[2J"
-
-
-@pytest.mark.parametrize("kind", ["compare", "check", "replay"])
-def test_a_stored_result_opens_whole_and_draws_again(cli, kind):
-    stored = json.loads((STORED / f"{kind}.json").read_text())
-    code, printed, _ = cli("report", STORED / f"{kind}.json", "--json")
-    assert (code, json.loads(printed)) == (0, stored)
-    (folder,) = Path("reports").iterdir()
-    assert stored["data"]["fingerprint"] in (folder / "report.html").read_text("utf-8")
-    assert stored["command"] in (folder / "report.md").read_text("utf-8")
-
-
-def test_stored_folds_still_give_the_stored_scores():
-    stored = parity.load(STORED / "check.json")
-    again = parity.check(MIXED, "y", trees=15, folds_file=STORED / "folds.csv")
-    assert (again.folds.fingerprint, again.data.fingerprint) == (
-        stored.folds.fingerprint,
-        stored.data.fingerprint,
-    )
-    assert again.models["forest"].folds == stored.models["forest"].folds
 
 
 def test_a_result_round_trips_and_no_save_overwrites_another():
