@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from parity.errors import InputError
 from parity.options import CheckOptions, CompareOptions, Options, PredictOptions, ReplayOptions
-from parity.terminal import say
+from parity.runtime.terminal import say
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from parity.data.read import Source
+    from parity.read.source import Source
     from parity.report.results import (
         CheckResult,
         CompareResult,
@@ -32,7 +32,7 @@ Destination = str | os.PathLike[str] | None
 
 def compare(data: Source, target: str, *, out: Destination = None, **options: Any) -> CompareResult:
     """Does Python match R? Run both on the same folds, and compare them stage by stage."""
-    from parity.parallel import job_count
+    from parity.runtime.parallel import job_count
     from r_reference.workers import RWorkers
 
     chosen = CompareOptions.from_keywords(target=target, **options)

@@ -16,11 +16,12 @@ from parity.options import (
     CompareOptions,
     Options,
     PredictOptions,
+    ReadOptions,
     ReplayOptions,
     flag,
 )
-from parity.process import run_and_exit, stdout_reserved
-from parity.terminal import printable, say
+from parity.runtime.process import run_and_exit, stdout_reserved
+from parity.runtime.terminal import printable, say
 
 if TYPE_CHECKING:
     from parity.report.results import Result
@@ -64,7 +65,8 @@ def _parameter(spec: Field[Any]) -> inspect.Parameter:
 def command_with(options: type[Options], only: Sequence[str] = ()) -> Callable[[Command], Command]:
     """Register a command whose `**options` are the fields of this class."""
     specs = [spec for spec in fields(options) if spec.metadata and (not only or spec.name in only)]
-    specs.sort(key=lambda spec: "reading" in spec.metadata)
+    reading = {spec.name for spec in fields(ReadOptions)}
+    specs.sort(key=lambda spec: spec.name.removeprefix("new_") in reading)
 
     def register(command: Command) -> Command:
         *own, _ = inspect.signature(command).parameters.values()
@@ -160,7 +162,7 @@ def report(
 @app.command()
 def setup_r() -> None:
     """Install a private R, unless one already works."""
-    from parity.r_setup import set_up_r
+    from parity.runtime.r_setup import set_up_r
 
     print(printable(set_up_r()))
 
@@ -168,7 +170,7 @@ def setup_r() -> None:
 @app.command()
 def doctor() -> None:
     """Say which R is used, or why none can be."""
-    from parity.r_setup import python_report, r_report
+    from parity.runtime.r_setup import python_report, r_report
 
     print(python_report(), flush=True)
     print(printable(r_report()))

@@ -7,7 +7,8 @@ from dataclasses import MISSING, Field, dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Self
 
-from parity.errors import InputError, suggestion
+from parity.errors import InputError
+from parity.wording import suggestion
 
 CLASS_METRICS = ("macro-f1", "accuracy", "precision", "recall", "auc", "log-loss", "brier")
 NUMBER_METRICS = ("rmse", "mae", "r2", "rmsle")
@@ -16,7 +17,7 @@ _TASKS = ("classification", "regression")
 
 
 def option(default: Any, metavar: str, help: str, **more: Any) -> Any:
-    """`more` may give the `choices`, a whole number's `limits`, or `reading` for a file option."""
+    """`more` may give the `choices`, or a whole number's `limits`."""
     return field(default=default, metadata={"metavar": metavar, "help": help, **more})
 
 
@@ -25,7 +26,20 @@ def flag(name: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class ReadOptions:
+    sheet: str | None = option(None, "NAME", "The workbook's sheet.")
+    encoding: str | None = option(None, "NAME", "If the text is not UTF-8.")
+    separator: str | None = option(None, "CHAR", "What parts the cells, or 'tab'.")
+    decimal: str | None = option(None, "MARK", "'point' or 'comma'.", choices=("point", "comma"))
+    date_format: str | None = option(None, "FORMAT", "Such as %d/%m/%Y.")
+    header_line: int | None = option(None, "N", "The line of the column names.", limits=(1, 10**9))
+    skip_line: Sequence[int] = option(
+        (), "N", "A line that is not data. Repeatable.", limits=(1, 10**9)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(ReadOptions):
     target: str = option(MISSING, "COLUMN", "The column to predict.")
     positive: str | None = option(None, "LABEL", "The positive class; by default the second.")
     drop: Sequence[str] = option((), "COLUMN", "Leave a column out. Repeatable.")
@@ -35,19 +49,6 @@ class Options:
     seed: int = option(1, "N", "Sets all that is random.", limits=(0, 2**31 - 1))
     trees: int | None = option(None, "N", "Trees in each forest.", limits=(1, 1_000_000))
     jobs: int | None = option(None, "N", "Cores to use; by default all.", limits=(1, 4096))
-    sheet: str | None = option(None, "NAME", "The workbook's sheet.", reading=True)
-    encoding: str | None = option(None, "NAME", "If the text is not UTF-8.", reading=True)
-    separator: str | None = option(None, "CHAR", "What parts the cells, or 'tab'.", reading=True)
-    decimal: str | None = option(
-        None, "MARK", "'point' or 'comma'.", choices=("point", "comma"), reading=True
-    )
-    date_format: str | None = option(None, "FORMAT", "Such as %d/%m/%Y.", reading=True)
-    header_line: int | None = option(
-        None, "N", "The line of the column names.", limits=(1, 10**9), reading=True
-    )
-    skip_line: Sequence[int] = option(
-        (), "N", "A line that is not data. Repeatable.", limits=(1, 10**9), reading=True
-    )
     progress: bool = True
 
     @classmethod
@@ -153,13 +154,9 @@ class CheckOptions(RecipeOptions, FoldOptions):
 class PredictOptions(RecipeOptions):
     model: str = option("stack", "NAME", "The stack, or one of its single models.")
     id: str | None = option(None, "COLUMN", "The column that names the new rows.")
-    new_sheet: str | None = option(None, "NAME", "--sheet, for NEW.", reading=True)
-    new_header_line: int | None = option(
-        None, "N", "--header-line, for NEW.", limits=(1, 10**9), reading=True
-    )
-    new_skip_line: Sequence[int] = option(
-        (), "N", "--skip-line, for NEW.", limits=(1, 10**9), reading=True
-    )
+    new_sheet: str | None = option(None, "NAME", "--sheet, for NEW.")
+    new_header_line: int | None = option(None, "N", "--header-line, for NEW.", limits=(1, 10**9))
+    new_skip_line: Sequence[int] = option((), "N", "--skip-line, for NEW.", limits=(1, 10**9))
 
 
 def _checked(spec: Field[Any], value: Any) -> Any:

@@ -3,8 +3,9 @@
 from typing import Any
 
 from parity.api import compare
-from parity.errors import InputError, suggestion
+from parity.errors import InputError
 from parity.report.results import STATUSES, CompareResult, Status
+from parity.wording import suggestion
 
 
 def assert_parity(

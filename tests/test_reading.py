@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from parity import InputError
-from parity.data import table as limits
-from parity.data.read import read_table
-from parity.options import Options
+from parity.options import ReadOptions
+from parity.read import table as limits
+from parity.read.source import read_table
 from tests.support import load, make_table, real_table, run_r
 
 TABLE = make_table(40).replace("blue", "bleu clair, très")
@@ -132,7 +132,7 @@ def test_csv_spectrum():
         expected = json.loads(
             (path.parent.parent / "json" / f"{path.stem}.json").read_text("utf-8")
         )
-        cells = read_table(path, Options(target=next(iter(expected[0])))).cells
+        cells = read_table(path, ReadOptions(), next(iter(expected[0]))).cells
         assert cells.to_dict("records") == [
             {k: v.strip() for k, v in row.items()} for row in expected
         ]

@@ -11,12 +11,12 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
-from parity import user_code
 from parity.checking.metrics import Predictions, all_scores
 from parity.checking.plan import AVERAGE, GUESS, IN_SAMPLE, STACK, Plan
 from parity.data.findings import Finding, Findings, glm_findings
 from parity.data.folds import Folds
 from parity.data.prepare import Preparation
+from parity.runtime import user_code
 from python_impl.arrays import Array, Integers
 from python_impl.fitting import Fitted, fit_clone, seeded
 from python_impl.logistic import BinomialGlm

@@ -7,13 +7,15 @@ from typing import Any
 from sklearn.base import clone, is_classifier
 from sklearn.pipeline import make_pipeline
 
-from parity import parallel, recipes, user_code
+from parity import recipes
 from parity.data.coding import with_indicators
 from parity.data.dataset import Dataset, load_dataset
 from parity.data.prepare import Preparation
-from parity.data.read import Source
-from parity.errors import InputError, quoted, suggestion
+from parity.errors import InputError
 from parity.options import RecipeOptions
+from parity.read.source import Source
+from parity.runtime import parallel, user_code
+from parity.wording import quoted, suggestion
 from python_impl.stack import Stack
 
 STACK, IN_SAMPLE, AVERAGE, GUESS = "stack", "stack-in-sample", "average", "constant-guess"

@@ -7,21 +7,22 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from parity import parallel, user_code
 from parity.checking.evaluate import findings_of, fit_stack, predictions_of
 from parity.checking.metrics import Predictions
 from parity.checking.plan import STACK, Plan, make_plan
 from parity.data.dataset import Dataset
 from parity.data.findings import Findings, describe
 from parity.data.new_rows import read_new_rows
-from parity.data.read import Source
-from parity.data.table import tidy
-from parity.errors import InputError, counted, suggestion
+from parity.errors import InputError
 from parity.options import PredictOptions
+from parity.read.source import Source
+from parity.read.table import tidy
 from parity.report.facts import common_facts
 from parity.report.results import PredictResult
 from parity.report.storage import looks_like_formula
-from parity.terminal import say
+from parity.runtime import parallel, user_code
+from parity.runtime.terminal import say
+from parity.wording import counted, suggestion
 from python_impl.fitting import fit_clone, seeded
 from python_impl.stack import Layer
 

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from parity import parallel
 from parity.checking import evidence
 from parity.checking.evaluate import FoldScores, evaluate_fold
 from parity.checking.metrics import Predictions, confusion_matrix
@@ -16,8 +15,7 @@ from parity.checking.ruling import in_words, rule
 from parity.data.findings import describe
 from parity.data.folds import Folds
 from parity.data.folds_file import choose_folds, folds_table
-from parity.data.read import Source
-from parity.errors import InputError, listed, quoted
+from parity.errors import InputError
 from parity.options import (
     CLASS_METRICS,
     LOSSES,
@@ -25,8 +23,11 @@ from parity.options import (
     CheckOptions,
     refuse_margin_in_points,
 )
+from parity.read.source import Source
 from parity.report.facts import common_facts, fold_facts
 from parity.report.results import CheckResult, Model
+from parity.runtime import parallel
+from parity.wording import listed, quoted
 from python_impl.arrays import Array, Floats
 
 _MOST_ROWS_TO_REPEAT = 10_000
@@ -82,7 +83,7 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[
 def _evaluate(plan: Plan, folds: Folds, options: CheckOptions) -> list[FoldScores]:
     task: Callable[[int], FoldScores] = partial(evaluate_fold, plan, folds)
     if options.scheduler or parallel.has_dask_client():
-        from parity import cluster
+        from parity.runtime import cluster
 
         workers, task = cluster.on_cluster(options.scheduler), cluster.sealed(task)
     else:

@@ -11,13 +11,14 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from parity import user_code
 from parity.comparison.causes import traits_of
 from parity.comparison.outputs import Output, PortOutput, PreparedFold, Trees
 from parity.comparison.scores import count, scores_of
 from parity.data.coding import with_indicators
-from parity.errors import InputError, quoted
+from parity.errors import InputError
 from parity.report.results import Scores
+from parity.runtime import user_code
+from parity.wording import quoted
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.encoding import Encoding, factor_positions
 from python_impl.exact.estimators import RForestClassifier, RGlmClassifier

@@ -11,7 +11,8 @@ import psutil
 
 from parity.comparison.outputs import PreparedFold, ROutput, Trees
 from parity.data.dataset import Dataset
-from parity.errors import InputError, RUnusableError, listed, quoted
+from parity.errors import InputError, RUnusableError
+from parity.wording import listed, quoted
 from r_reference.session import RDied, RError
 from r_reference.values import to_frame
 from r_reference.workers import RWorkers

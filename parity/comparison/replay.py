@@ -8,13 +8,13 @@ from threadpoolctl import threadpool_limits
 from parity.comparison.r_engine import DEFAULT_TREES, REngine
 from parity.comparison.scores import count, scores_of
 from parity.data.dataset import Dataset, load_as_it_is
-from parity.data.read import Source
-from parity.errors import InputError, counted
+from parity.errors import InputError
 from parity.options import ReplayOptions
+from parity.read.source import Source
 from parity.report.facts import common_facts
-from parity.report.figures import percent
 from parity.report.results import ReplayResult
-from parity.terminal import tracked
+from parity.runtime.terminal import tracked
+from parity.wording import counted, percent
 from r_reference.values import to_frame
 from r_reference.workers import RWorkers
 

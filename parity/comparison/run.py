@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from parity import parallel
 from parity.comparison.judge import judge
 from parity.comparison.outputs import Output
 from parity.comparison.ports import Port, built_in_port, users_port
@@ -20,12 +19,13 @@ from parity.data.dataset import Dataset, load_dataset
 from parity.data.findings import Finding, describe
 from parity.data.folds import Folds
 from parity.data.folds_file import choose_folds, folds_table
-from parity.data.read import Source
-from parity.errors import quoted
 from parity.options import CompareOptions
+from parity.read.source import Source
 from parity.report.facts import common_facts, fold_facts
 from parity.report.results import STATUSES, Arm, CompareResult, Engine, Judgement
 from parity.report.storage import spreadsheet_text
+from parity.runtime import parallel
+from parity.wording import quoted
 from r_reference.workers import RWorkers
 
 OtherSeeds = list[dict[str, list[Output]]]  # by fold, arm and seed

@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass, field, replace
 import numpy as np
 
 from parity.comparison.outputs import Output, PreparedFold, ROutput, Trees
-from parity.errors import counted
 from parity.report.results import RowGap, Scores, Stage
+from parity.wording import counted
 from python_impl.arrays import Array
 
 WORST_ROWS = 10

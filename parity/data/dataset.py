@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from parity.data import screening
-from parity.data.columns import ColumnReader, Kind
-from parity.data.read import Source, read_table
-from parity.data.table import Table
 from parity.data.target import read_target, refuse_unusable_classes
-from parity.errors import InputError, counted, listed, quoted
+from parity.errors import InputError
 from parity.options import Options, PreparedOptions
+from parity.read.columns import ColumnReader, Kind
+from parity.read.source import Source, read_table
+from parity.read.table import Table
+from parity.wording import counted, listed, quoted
 from python_impl.arrays import Array, Integers
 
 _LARGEST = 1e30  # scikit-learn's trees hold features in single precision
@@ -50,10 +51,12 @@ class Dataset:
 
 def load_as_it_is(source: Source, options: Options) -> Dataset:
     """Two classes and every column, as the original script takes them. `y` is -1 if missing."""
-    table = read_table(source, options)
+    table = read_table(source, options, options.target)
     reader = ColumnReader(table, options)
-    target = _target(reader, "classification")
-    dataset = _assemble(reader, target, np.arange(1, len(target) + 1), {}, screen_unless=None)
+    target = _target(reader, options, "classification")
+    dataset = _assemble(
+        reader, options, target, np.arange(1, len(target) + 1), {}, screen_unless=None
+    )
     refuse_unusable_classes(dataset.target, dataset.classes, dataset.y, only_two=True)
     return dataset
 
@@ -67,9 +70,9 @@ def load_dataset(
 ) -> Dataset:
     if options.group and options.time:
         raise InputError("--group and --time cut the rows in different ways; choose one.")
-    table = read_table(source, options)
+    table = read_table(source, options, options.target)
     reader = ColumnReader(table, options)
-    target = _target(reader, task)
+    target = _target(reader, options, task)
     known = target.notna().to_numpy()
     if not known.all():
         lines = f"{table.unit} {listed(table.lines[~known], 5)}"
@@ -82,11 +85,11 @@ def load_dataset(
     if id_column and (found := table.find(id_column)):  # only the new rows need to have it
         named["--id"] = found
     reserved = {name: f"is given as {flag}" for flag, name in named.items() if name not in keep}
-    dataset = _assemble(reader, target[known], np.flatnonzero(known) + 1, reserved, keep)
+    dataset = _assemble(reader, options, target[known], np.flatnonzero(known) + 1, reserved, keep)
     if dataset.classes:
         refuse_unusable_classes(dataset.target, dataset.classes, dataset.y, only_two)
     notes = [*dataset.notes, *_feature_notes(dataset)]
-    groups = _groups(reader, named["--group"]) if options.group else None
+    groups = _groups(reader, options, named["--group"]) if options.group else None
     times = _times(reader, named["--time"]) if options.time else None
     if groups is None and times is None:
         groups = screening.copied_rows(dataset.features, dataset.y)
@@ -100,21 +103,24 @@ def _categorical(table: Table, options: Options) -> set[str]:
     return {table.column(name, "--categorical") for name in options.categorical}
 
 
-def _target(reader: ColumnReader, task: str | None) -> pd.Series:
-    name = reader.table.column(reader.options.target, "--target")
-    return read_target(reader, name, task, name in _categorical(reader.table, reader.options))
+def _target(reader: ColumnReader, options: Options, task: str | None) -> pd.Series:
+    name = reader.table.column(options.target, "--target")
+    return read_target(
+        reader, name, task, name in _categorical(reader.table, options), options.positive
+    )
 
 
 def _assemble(
     reader: ColumnReader,
+    options: Options,
     target: pd.Series,
     rows: Integers,
     reserved: dict[str, str],
     screen_unless: set[str] | None,
 ) -> Dataset:
     table = reader.table
-    dropped = {table.column(name, "--drop") for name in reader.options.drop}
-    categorical = _categorical(table, reader.options)
+    dropped = {table.column(name, "--drop") for name in options.drop}
+    categorical = _categorical(table, options)
     columns, kinds, left_out = {}, {}, dict(reserved)
     for name in table.cells:
         if name == target.name or name in dropped or name in reserved:
@@ -199,10 +205,10 @@ def _complete(reader: ColumnReader, column: pd.Series, flag: str) -> None:
         raise InputError(f"On {where}, the {flag} column {column.name!r} is empty. Fill it in.")
 
 
-def _groups(reader: ColumnReader, name: str) -> Array:
+def _groups(reader: ColumnReader, options: Options, name: str) -> Array:
     column = reader.read(name, "factor")[1]
     _complete(reader, column, "--group")
-    if name not in _categorical(reader.table, reader.options):
+    if name not in _categorical(reader.table, options):
         reader.refuse_case_twins(column)
     return np.asarray(column.cat.codes)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 
-from parity.errors import counted, listed
+from parity.wording import counted, listed
 
 
 class Finding(Enum):

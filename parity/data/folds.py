@@ -9,8 +9,9 @@ import numpy as np
 
 from parity.data.dataset import Dataset
 from parity.data.target import class_counts
-from parity.errors import InputError, counted
+from parity.errors import InputError
 from parity.options import FoldOptions
+from parity.wording import counted
 from python_impl.arrays import Integers
 from python_impl.splits import ONLY_TRAINS, shuffled_folds, time_folds, train_and_test
 

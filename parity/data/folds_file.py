@@ -5,12 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from parity.data.columns import ColumnReader
 from parity.data.dataset import Dataset
 from parity.data.folds import Folds, fold_seeds, make_folds, vet_folds
-from parity.data.read import read_table
-from parity.errors import InputError, listed, quoted
-from parity.options import FoldOptions, Options
+from parity.errors import InputError
+from parity.options import FoldOptions, ReadOptions
+from parity.read.columns import ColumnReader
+from parity.read.source import read_table
+from parity.wording import listed, quoted
 from python_impl.arrays import Integers
 from python_impl.splits import ONLY_TRAINS
 
@@ -32,7 +33,7 @@ def folds_table(dataset: Dataset, folds: Folds) -> pd.DataFrame:
 
 
 def _read_folds(path: str, dataset: Dataset, seed: int) -> Folds:
-    reader = ColumnReader(table := read_table(path, Options(target="fold")), Options(target="fold"))
+    reader = ColumnReader(table := read_table(path, ReadOptions(), "fold"), ReadOptions())
     # R calls the one column of a saved vector "x".
     only = table.cells.columns[0] if table.cells.shape[1] == 1 else "fold"
     labels = reader.read(table.column(only, "--folds-file"), "factor")[1]

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from parity.data import screening
-from parity.data.columns import ColumnReader
 from parity.data.dataset import Dataset
-from parity.data.read import Source, read_table
-from parity.data.table import Table
-from parity.errors import InputError, counted
+from parity.errors import InputError
 from parity.options import PredictOptions, flag
+from parity.read.columns import ColumnReader
+from parity.read.source import Source, read_table
+from parity.read.table import Table
+from parity.wording import counted
 
 _OWN_OPTIONS = ("sheet", "header_line", "skip_line")  # which say where in a file the table is
 
@@ -21,11 +22,10 @@ def read_new_rows(
     source: Source, train: Dataset, options: PredictOptions
 ) -> tuple[Dataset, pd.DataFrame, pd.Series]:
     """The training set, declaring any new levels too; the new features; and the new rows' ids."""
-    # The new table has no target, so its header is known by a feature.
     own = {name: getattr(options, f"new_{name}") for name in _OWN_OPTIONS}
-    options = replace(options, target=train.features.columns[0], **own)
+    options = replace(options, **own)
     try:
-        table = read_table(source, options)
+        table = read_table(source, options, train.features.columns[0])
         reader = ColumnReader(table, options, list(table.notes), dict(train.spellings))
         old, features = _read_like(train, reader)
         screening.refuse_totals_row(table, [column for _, column in features.items()])

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from parity.data.columns import Kind
-from parity.data.table import Table, key
 from parity.errors import InputError
+from parity.read.columns import Kind
+from parity.read.table import Table, key
 from python_impl.arrays import Array
 
 IS_COUNTER = "counts the rows"

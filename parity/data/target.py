@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from parity.data.columns import ColumnReader, Kind
-from parity.data.table import key
-from parity.errors import InputError, listed, shortened, suggestion
+from parity.errors import InputError
+from parity.read.columns import ColumnReader, Kind
+from parity.read.table import key
+from parity.wording import listed, shortened, suggestion
 from python_impl.arrays import Array
 
 MAX_CLASSES = 200
@@ -13,7 +14,9 @@ _NO_LABEL = ("?", "n/a", "#n/a", "nan", "null")
 _MOST_CODED_CLASSES = 10
 
 
-def read_target(reader: ColumnReader, name: str, task: str | None, as_written: bool) -> pd.Series:
+def read_target(
+    reader: ColumnReader, name: str, task: str | None, as_written: bool, positive: str | None
+) -> pd.Series:
     """A categorical with the positive class last, or doubles."""
     kind: Kind | None = "number" if task == "regression" else "factor" if as_written else None
     kind, column = reader.read(name, kind)
@@ -37,7 +40,7 @@ def read_target(reader: ColumnReader, name: str, task: str | None, as_written: b
     if column.nunique() < 2:
         only = shortened(str(column.dropna().iloc[0]))
         raise InputError(f"The target {name!r} is always {only}, so there is nothing to predict.")
-    return _with_positive_last(column, reader.options.positive)
+    return _with_positive_last(column, positive)
 
 
 def _numbers_as_classes(numbers: pd.Series, written: pd.Series) -> pd.Series:

@@ -15,8 +15,9 @@ from parity.report.document import (
     fold_axis,
     unit_axis,
 )
-from parity.report.figures import IN_POINTS, METRIC_NAMES, UNDEFINED, gain_text, score_text
+from parity.report.figures import IN_POINTS, METRIC_NAMES, gain_text, score_text
 from parity.report.results import CheckResult, Points
+from parity.wording import UNDEFINED
 
 _TOP_FEATURES = 12
 _MOST_FEATURES = 500

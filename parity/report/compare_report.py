@@ -1,6 +1,5 @@
 """The sections of a `compare` or `replay` report."""
 
-from parity.errors import shortened
 from parity.report.document import (
     Axis,
     Block,
@@ -15,7 +14,7 @@ from parity.report.document import (
     fold_axis,
     unit_axis,
 )
-from parity.report.figures import gain_text, percent
+from parity.report.figures import gain_text
 from parity.report.results import (
     Arm,
     CompareResult,
@@ -26,6 +25,7 @@ from parity.report.results import (
     Scores,
     Stage,
 )
+from parity.wording import percent, shortened
 
 _ARM_TITLES = {"forest": "The forest alone", "stack": "The stack", "model": "Your model"}
 

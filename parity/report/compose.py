@@ -1,10 +1,10 @@
 """Any result as a document: the answer, its evidence, and how to get it again."""
 
-from parity.errors import counted, listed
 from parity.report.check_report import check_sections
 from parity.report.compare_report import compare_sections, replay_sections
 from parity.report.document import Block, Code, Document, Section, Table, Text
 from parity.report.results import CheckResult, CompareResult, ReplayResult, Result
+from parity.wording import counted, listed
 
 
 def compose(result: Result) -> Document:

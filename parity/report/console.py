@@ -12,7 +12,7 @@ from rich.text import Text as RichText
 from parity.report.compose import compose
 from parity.report.document import Block, SideBySide, Steps, Table, Text
 from parity.report.results import Result
-from parity.terminal import printable
+from parity.runtime.terminal import printable
 
 
 def show(result: Result, console: Console | None = None, with_notes: bool = False) -> None:

@@ -1,6 +1,6 @@
 """Numbers as the reports write them."""
 
-from math import floor, log10
+from parity.wording import percent, significant
 
 METRIC_NAMES = {
     "macro-f1": "macro-F1",
@@ -16,21 +16,6 @@ METRIC_NAMES = {
     "rmsle": "RMSLE",
 }
 IN_POINTS = ("macro-f1", "accuracy", "precision", "recall", "auc")
-UNDEFINED = "n/a"
-
-
-def percent(share: float | None) -> str:
-    return UNDEFINED if share is None else f"{share:.1%}"
-
-
-def significant(value: float | None, digits: int = 4, sign: bool = False) -> str:
-    if value is None:
-        return UNDEFINED
-    signed = "+" if sign else ""
-    if value and not 1e-5 <= abs(value) < 1e12:
-        return f"{value:{signed}.{digits - 1}e}"
-    decimals = digits - 1 - floor(log10(abs(value))) if value else 0
-    return f"{value:{signed},.{max(0, decimals)}f}"
 
 
 def score_text(metric: str, value: float | None) -> str:

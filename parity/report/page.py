@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from parity.report.compose import compose
 from parity.report.results import Result
-from parity.terminal import printable
+from parity.runtime.terminal import printable
 
 
 @cache

@@ -4,7 +4,7 @@ import platform
 from importlib import metadata
 
 from parity.errors import RUnusableError
-from parity.terminal import say
+from parity.runtime.terminal import say
 from r_reference.install import install_r
 from r_reference.locate import private_prefix
 from r_reference.workers import RWorkers, has_rpy2

@@ -40,7 +40,7 @@ def sealed(task: Callable[[int], Any]) -> Callable[[int], Any]:
     def open_and_run(index: int) -> Any:
         from threadpoolctl import threadpool_limits
 
-        from parity.user_code import explained
+        from parity.runtime.user_code import explained
 
         with explained("Loading the recipe on a Dask worker"):
             opened = pickle.loads(contents)

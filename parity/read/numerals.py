@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parity.data.table import Table
+from parity.read.table import Table
 from python_impl.arrays import Floats
 
 # In a column of numbers only. In a column of text, these are levels like any other.

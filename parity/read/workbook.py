@@ -7,27 +7,28 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook
 
-from parity.data.grid import HEAD, Record, filled, names_target, to_table
-from parity.data.table import Table, check_size, key
-from parity.errors import InputError, quoted, suggestion
-from parity.options import Options
+from parity.errors import InputError
+from parity.options import ReadOptions
+from parity.read.grid import HEAD, Record, filled, has_name, to_table
+from parity.read.table import Table, check_size, key
+from parity.wording import quoted, suggestion
 
 
-def read_workbook(path: Path, options: Options) -> Table:
+def read_workbook(path: Path, options: ReadOptions, known: str) -> Table:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             check_size(path.name, size=sum(part.file_size for part in archive.infolist()))
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        sheet = _sheet(book, _sheet_name(book, path.name, options))
+        sheet = _sheet(book, _sheet_name(book, path.name, options, known))
         check_size(path.name, sheet.height, sheet.width)
-        return to_table(_records(sheet), path.name, options, "row")
+        return to_table(_records(sheet), path.name, options, known, "row")
 
 
 def _sheet(book: CalamineWorkbook, name: str) -> Any:
     return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _sheet_name(book: CalamineWorkbook, name: str, options: Options) -> str:
+def _sheet_name(book: CalamineWorkbook, name: str, options: ReadOptions, known: str) -> str:
     sheets = book.sheet_names
     if options.sheet:
         for sheet in sheets:
@@ -42,13 +43,13 @@ def _sheet_name(book: CalamineWorkbook, name: str, options: Options) -> str:
         sheet
         for sheet in sheets
         if any(
-            filled(cells) > 1 and names_target(cells, options.target)
+            filled(cells) > 1 and has_name(cells, known)
             for _, cells in _records(_sheet(book, sheet), HEAD)
         )
     ]
     if len(with_target) != 1:
         raise InputError(
-            f"{name} has {len(with_target) or 'no'} sheets with a column {options.target!r}. "
+            f"{name} has {len(with_target) or 'no'} sheets with a column {known!r}. "
             f"Choose one of {quoted(with_target or sheets)} with --sheet."
         )
     return with_target[0]

@@ -7,29 +7,29 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from parity.data.grid import HEAD, Record, filled, names_target, to_table
-from parity.data.table import Table, check_size
 from parity.errors import InputError
-from parity.options import Options
+from parity.options import ReadOptions
+from parity.read.grid import HEAD, Record, filled, has_name, to_table
+from parity.read.table import Table, check_size
 
 _SEPARATORS = "\t;|, "  # the less likely to occur inside a cell, the earlier
 _BLOCK = 2**20
 
 
-def read_delimited(path: Path, options: Options) -> Table:
+def read_delimited(path: Path, options: ReadOptions, known: str) -> Table:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding=options.encoding or "utf-8", newline="") as file:
             head = [line.removeprefix("\ufeff") for line in islice(file, HEAD)]
             if head and head[0].count("\0") > len(head[0]) // 4:
                 raise UnicodeError("every other byte is zero, as in UTF-16")
-            separator = _separator(head, options)
+            separator = _separator(head, options, known)
             if path.is_file():  # a pipe can be read only once
                 with opener(path, "rb") as raw:
                     width = max((len(row) for row in _sample(head, separator)), default=1)
                     _refuse_if_too_large(path.name, iter(lambda: raw.read(_BLOCK), b""), width)
             records = _records(chain(head, file), separator, path.name)
-            return to_table(records, path.name, options, "line", separator)
+            return to_table(records, path.name, options, known, "line", separator)
     except UnicodeError as error:
         raise InputError(
             f"{path.name} is not {options.encoding or 'UTF-8'} text ({error}). Name its encoding, "
@@ -55,7 +55,7 @@ def _sample(head: list[str], separator: str) -> list[list[str]]:
         return []
 
 
-def _separator(head: list[str], options: Options) -> str:
+def _separator(head: list[str], options: ReadOptions, known: str) -> str:
     """The one under which a row names the target and the most rows are equally wide."""
     if options.separator:
         given = {"tab": "\t", "\\t": "\t"}.get(options.separator, options.separator)
@@ -71,10 +71,10 @@ def _separator(head: list[str], options: Options) -> str:
         )
         if separator == " ":  # a title has spaces too, so spaces must clearly do better
             alike -= 2
-        return alike > 0 and any(names_target(cells, options.target) for cells in rows), alike
+        return alike > 0 and any(has_name(cells, known) for cells in rows), alike
 
     best = max(_SEPARATORS, key=fit)
-    one_column = not fit(best)[0] and any(names_target([line], options.target) for line in head[:1])
+    one_column = not fit(best)[0] and any(has_name([line], known) for line in head[:1])
     return "\t" if one_column else best
 
 

@@ -8,17 +8,18 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from parity.data.delimited import read_delimited
-from parity.data.table import Table, check_size, tidy
 from parity.errors import InputError, ParityError
-from parity.options import Options
+from parity.options import ReadOptions
+from parity.read.delimited import read_delimited
+from parity.read.table import Table, check_size, tidy
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
-def read_table(source: Source, options: Options) -> Table:
+def read_table(source: Source, options: ReadOptions, known: str) -> Table:
+    """`known` is the name of a column, by which the header, separator and sheet are found."""
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, "the data frame")
     if not isinstance(source, str | os.PathLike):
@@ -26,7 +27,7 @@ def read_table(source: Source, options: Options) -> Table:
     path = Path(source).expanduser()
     try:
         check_size(path.name, size=path.stat().st_size)
-        return _read_file(path, options)
+        return _read_file(path, options, known)
     except ParityError:
         raise
     except Exception as error:  # every format's library has errors of its own
@@ -34,12 +35,12 @@ def read_table(source: Source, options: Options) -> Table:
         raise InputError(f"{path} cannot be read: {reason}.") from error
 
 
-def _read_file(path: Path, options: Options) -> Table:
+def _read_file(path: Path, options: ReadOptions, known: str) -> Table:
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
-        from parity.data.workbook import read_workbook
+        from parity.read.workbook import read_workbook
 
-        return read_workbook(path, options)
+        return read_workbook(path, options, known)
     if suffix in (".parquet", ".pq"):
         from pyarrow import parquet
 
@@ -52,7 +53,7 @@ def _read_file(path: Path, options: Options) -> Table:
         # It warns of each class that it leaves as plain numbers, such as Date.
         with warnings.catch_warnings(action="ignore"):
             return _from_frame(rdata.read_rds(path, default_encoding="utf-8"), path.name)
-    return read_delimited(path, options)
+    return read_delimited(path, options, known)
 
 
 def _from_frame(frame: Any, name: str) -> Table:

@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from parity.data import dates, numerals
-from parity.data.table import Table, tidy
-from parity.errors import InputError, quoted, shortened
-from parity.options import Options
+from parity.errors import InputError
+from parity.options import ReadOptions
+from parity.read import dates, numerals
+from parity.read.table import Table, tidy
+from parity.wording import quoted, shortened
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.encoding import in_level_order
 
@@ -20,7 +21,7 @@ Kind = Literal["number", "date", "factor"]
 @dataclass
 class ColumnReader:
     table: Table
-    options: Options
+    options: ReadOptions
     notes: list[str] = field(default_factory=list)
     # The decimal mark or date format of each column read. Given those of a training table, they
     # settle what a few new rows would leave in doubt.

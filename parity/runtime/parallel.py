@@ -8,8 +8,8 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from parity.options import Options
-from parity.process import set_up_worker
-from parity.terminal import tracked
+from parity.runtime.process import set_up_worker
+from parity.runtime.terminal import tracked
 
 Outcome = TypeVar("Outcome")
 

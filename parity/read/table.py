@@ -7,7 +7,8 @@ from typing import Self
 
 import pandas as pd
 
-from parity.errors import InputError, suggestion
+from parity.errors import InputError
+from parity.wording import suggestion
 from python_impl.arrays import Array, Integers
 
 MAX_ROWS = 10_000_000

@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parity.data.table import Table, check_size, key, tidy
-from parity.errors import InputError, counted
-from parity.options import Options
+from parity.errors import InputError
+from parity.options import ReadOptions
+from parity.read.table import Table, check_size, key, tidy
+from parity.wording import counted
 
 Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
@@ -22,12 +23,17 @@ def filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def names_target(cells: list[str], target: str) -> bool:
+def has_name(cells: list[str], target: str) -> bool:
     return key(target) in map(key, cells)
 
 
 def to_table(
-    records: Iterable[Record], name: str, options: Options, unit: str, separator: str = ""
+    records: Iterable[Record],
+    name: str,
+    options: ReadOptions,
+    known: str,
+    unit: str,
+    separator: str = "",
 ) -> Table:
     empty_lines = []
 
@@ -42,7 +48,7 @@ def to_table(
     head = list(islice(rest, HEAD))
     if not head:
         raise InputError(f"{name} is empty.")
-    at = 0 if options.header_line else _header_position(head, name, options.target, unit)
+    at = 0 if options.header_line else _header_position(head, name, known, unit)
     header_line, header = head[at][0], [tidy(cell) for cell in head[at][1]]
     check_size(name, columns=len(header))
     if _lacks_row_name_header(header, [cells for _, cells in head[at + 1 :]]):
@@ -62,7 +68,7 @@ def _header_position(head: list[Record], name: str, target: str, unit: str) -> i
     """Titles and export details fill fewer cells than the header does."""
     counts = [filled(cells) for _, cells in head]
     wide = [at for at, count in enumerate(counts) if 2 * count >= np.median(counts)]
-    naming = [at for at in wide if names_target(head[at][1], target)]
+    naming = [at for at in wide if has_name(head[at][1], target)]
     widest_so_far = [at for at in naming if counts[at] > max(counts[:at], default=0)]
     if widest_so_far:
         # A wider row further down may be data that happens to hold the target's name.

@@ -1,0 +1,1 @@
+"""What `compare` and `check` share: the fold loop, its predictions and their scores."""

@@ -1,0 +1,1 @@
+"""Result types and their stored formats. They know nothing of how they are drawn."""

@@ -1,0 +1,1 @@
+"""Threads, processes, Dask, signals, progress, and the user's own code."""
