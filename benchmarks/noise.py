@@ -15,6 +15,7 @@ from parity.comparison.stages import check_predictions
 from parity.comparison.trials import prepare_fold
 from parity.data.dataset import load_dataset
 from parity.data.folds import make_folds
+from parity.evaluation.loop import Fold
 from parity.options import CompareOptions
 
 RUNS = 200
@@ -52,7 +53,10 @@ def false_alarms(table: pd.DataFrame, runs: int, trees: int) -> int:
     port, alarms = built_in_port("exact", trees, ("forest", "stack")), 0
     for seed in range(runs):
         folds = make_folds(data, CompareOptions(target="y", seed=seed), repeats=1)
-        prepared = [prepare_fold(data, folds, index)[0] for index in range(len(folds))]
+        prepared = [
+            prepare_fold(Fold(i, s.name, s.seed, data.take(s.train), data.take(s.test)))[0]
+            for i, s in enumerate(folds)
+        ]
         alarms += "different" in statuses(port, prepared, np.random.default_rng(seed))
     return alarms
 

@@ -6,12 +6,14 @@ written unless `out` is given.
 
 from __future__ import annotations
 
+import inspect
 import os
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from parity.errors import InputError
 from parity.options import CheckOptions, CompareOptions, Options, PredictOptions, ReplayOptions
 from parity.runtime.terminal import say
 
@@ -19,91 +21,114 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from parity.read.source import Source
-    from parity.report.results import (
-        CheckResult,
-        CompareResult,
-        PredictResult,
-        ReplayResult,
-        Result,
-    )
+    from parity.report.drawn import CheckReport, CompareReport, ReplayReport, Report
+    from parity.results.check import PredictResult
 
-Destination = str | os.PathLike[str] | None
+Fields = ParamSpec("Fields")
+Chosen = TypeVar("Chosen", bound=Options)
+Outcome = TypeVar("Outcome")
 
 
-def compare(data: Source, target: str, *, out: Destination = None, **options: Any) -> CompareResult:
+def _spelt_out(function: Callable[..., Outcome], options: Any) -> Callable[..., Outcome]:
+    """`function`, taking the fields of `options` in place of its last parameter."""
+    *tables, _ = inspect.signature(function).parameters.values()
+
+    @wraps(function)
+    def call(*given: Any, **named: Any) -> Outcome:
+        named |= dict(zip([*(table.name for table in tables), "target"], given, strict=False))
+        if len(given) > len(tables) + 1 or not all(table.name in named for table in tables):
+            signature.bind(*given)  # raises Python's own TypeError
+        return function(*[named.pop(table.name) for table in tables], options.given(**named))
+
+    signature = inspect.Signature([*tables, *inspect.signature(options).parameters.values()])
+    call.__name__ = call.__qualname__ = function.__name__.lstrip("_")
+    call.__signature__ = signature  # type: ignore[attr-defined]
+    return call
+
+
+def _on_a_table(
+    options: Callable[Fields, Chosen], function: Callable[[Source, Chosen], Outcome]
+) -> Callable[Concatenate[Source, Fields], Outcome]:
+    return _spelt_out(function, options)
+
+
+def _on_two_tables(
+    options: Callable[Fields, Chosen], function: Callable[[Source, Source, Chosen], Outcome]
+) -> Callable[Concatenate[Source, Source, Fields], Outcome]:
+    return _spelt_out(function, options)
+
+
+def _compare(data: Source, options: CompareOptions) -> CompareReport:
     """Does Python match R? Run both on the same folds, and compare them stage by stage."""
     from parity.runtime.parallel import job_count
     from r_reference.workers import RWorkers
 
-    chosen = CompareOptions.from_keywords(target=target, **options)
-    _check_writable(out)
-    with RWorkers(min(job_count(chosen), chosen.folds)) as workers:
+    _check_writable(options)
+    with RWorkers(min(job_count(options), options.folds)) as workers:
         from parity.comparison.run import run_comparison
+        from parity.report.drawn import CompareReport
 
-        result, tables = run_comparison(data, chosen, workers)
-    _save(result, out, tables, chosen)
-    return result
+        result, tables = run_comparison(data, options, workers)
+    return _saved(CompareReport(**vars(result)), tables, options)
 
 
-def replay(data: Source, target: str, *, out: Destination = None, **options: Any) -> ReplayResult:
+def _replay(data: Source, options: ReplayOptions) -> ReplayReport:
     """Run the original script's own protocol on one random stream."""
     from r_reference.workers import RWorkers
 
-    if options.get("r_script") and not options.get("engine"):
-        options["engine"] = "r"
-    chosen = ReplayOptions.from_keywords(target=target, **options)
-    if chosen.r_script and chosen.engine != "r":
-        raise InputError("--r-script runs in R, and cannot be used with --engine exact.")
-    _check_writable(out)
-    with RWorkers(1) if chosen.engine == "r" else nullcontext() as workers:
+    _check_writable(options)
+    with RWorkers(1) if options.in_r else nullcontext() as workers:
         from parity.comparison.replay import run_replay
+        from parity.report.drawn import ReplayReport
 
-        result = run_replay(data, chosen, workers)
-    _save(result, out, {}, chosen)
-    return result
+        result = run_replay(data, options, workers)
+    return _saved(ReplayReport(**vars(result)), {}, options)
 
 
-def check(data: Source, target: str, *, out: Destination = None, **options: Any) -> CheckResult:
+def _check(data: Source, options: CheckOptions) -> CheckReport:
     """Does stacking help? Score the stack and every single model on the same folds."""
-    chosen = CheckOptions.from_keywords(target=target, **options)
-    _check_writable(out)
+    _check_writable(options)
     from parity.checking.run import run_check
+    from parity.report.drawn import CheckReport
 
-    result, tables = run_check(data, chosen)
-    _save(result, out, tables, chosen)
-    return result
+    result, tables = run_check(data, options)
+    return _saved(CheckReport(**vars(result)), tables, options)
 
 
-def predict(
-    train: Source, new: Source, target: str, *, out: Destination = None, **options: Any
-) -> pd.DataFrame:
+def _predict(train: Source, new: Source, options: PredictOptions) -> pd.DataFrame:
     """Fit on `train`, and give one row for each row of `new`. The notes are in `attrs["notes"]`."""
-    result, table = predict_with_result(train, new, target, out=out, **options)
+    result, table = predict_with_result(train, new, options)
     table.attrs["notes"] = result.notes
     return table
 
 
+compare = _on_a_table(CompareOptions, _compare)
+replay = _on_a_table(ReplayOptions, _replay)
+check = _on_a_table(CheckOptions, _check)
+predict = _on_two_tables(PredictOptions, _predict)
+
+
 def predict_with_result(
-    train: Source, new: Source, target: str, *, out: Destination, **options: Any
+    train: Source, new: Source, options: PredictOptions
 ) -> tuple[PredictResult, pd.DataFrame]:
-    chosen = PredictOptions.from_keywords(target=target, **options)
     from parity.report import storage
 
-    if out is not None:
-        storage.check_new_file(Path(out))
+    if options.out is not None:
+        storage.check_new_file(Path(options.out))
     from parity.checking.predict import run_predict
 
-    result, table = run_predict(train, new, chosen)
-    if out is not None:
-        storage.save_table(table, Path(out))
+    result, table = run_predict(train, new, options)
+    if options.out is not None:
+        storage.save_table(table, Path(options.out))
     return result, table
 
 
-def load(path: str | os.PathLike[str]) -> Result:
+def load(path: str | os.PathLike[str]) -> Report:
     """A saved `result.json`, or the folder that holds one."""
-    from parity.report import storage
+    from parity.report.drawn import REPORTS
+    from parity.results import formats
 
-    return storage.load(Path(path))
+    return formats.load(Path(path), REPORTS)
 
 
 def demo_table() -> Path:
@@ -111,17 +136,21 @@ def demo_table() -> Path:
     return Path(__file__).parent / "data" / "binary_2000x15.tsv"
 
 
-def _check_writable(out: Destination) -> None:
+def _check_writable(options: Options) -> None:
+    if options.out is not None:
+        from parity.report import storage
+
+        storage.check_writable(Path(options.out))
+
+
+Saved = TypeVar("Saved", bound="Report")
+
+
+def _saved(report: Saved, tables: dict[str, pd.DataFrame], options: Options) -> Saved:
     from parity.report import storage
 
-    if out is not None:
-        storage.check_writable(Path(out))
-
-
-def _save(result: Result, out: Destination, tables: dict[str, Any], options: Options) -> None:
-    from parity.report import storage
-
-    if out is not None:
-        folder = storage.save(result, Path(out), tables)
+    if options.out is not None:
+        folder = storage.save(report, Path(options.out), tables)
         if options.progress:
             say(f"Wrote {folder / 'report.html'}")
+    return report

@@ -24,7 +24,7 @@ from parity.runtime.process import run_and_exit, stdout_reserved
 from parity.runtime.terminal import printable, say
 
 if TYPE_CHECKING:
-    from parity.report.results import Result
+    from parity.results.common import Result
 
 app = typer.Typer(
     help="Does your Python port match R, and does stacking help on your data?",
@@ -93,7 +93,8 @@ def _show(result: "Result", as_json: bool) -> None:
 def demo(*, out: Out = _REPORTS, as_json: Json = False, **options: Any) -> None:
     """Run compare and check on the built-in table."""
     results = {}
-    for run in (api.compare, api.check):
+    runs: list[Callable[..., Result]] = [api.compare, api.check]
+    for run in runs:
         try:
             result = run(api.demo_table(), "y", out=out, **options)
         except RUnusableError as error:
@@ -142,7 +143,7 @@ def predict(
 ) -> None:
     """Fit on one table and predict another."""
     with stdout_reserved():
-        result, _ = api.predict_with_result(train, new, out=out, **options)
+        result, _ = api.predict_with_result(train, new, PredictOptions.given(out=out, **options))
     _show(result, as_json)
     say(f"Wrote {out}")
 

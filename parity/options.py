@@ -3,16 +3,15 @@
 import os
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import MISSING, Field, dataclass, field, fields
+from dataclasses import KW_ONLY, MISSING, Field, dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Self
 
 from parity.errors import InputError
 from parity.wording import suggestion
 
-CLASS_METRICS = ("macro-f1", "accuracy", "precision", "recall", "auc", "log-loss", "brier")
-NUMBER_METRICS = ("rmse", "mae", "r2", "rmsle")
-LOSSES = ("log-loss", "brier", "rmse", "mae", "rmsle")
+Location = str | os.PathLike[str]
+
 _TASKS = ("classification", "regression")
 
 
@@ -38,9 +37,10 @@ class ReadOptions:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Options(ReadOptions):
     target: str = option(MISSING, "COLUMN", "The column to predict.")
+    _: KW_ONLY
     positive: str | None = option(None, "LABEL", "The positive class; by default the second.")
     drop: Sequence[str] = option((), "COLUMN", "Leave a column out. Repeatable.")
     categorical: Sequence[str] = option(
@@ -49,10 +49,12 @@ class Options(ReadOptions):
     seed: int = option(1, "N", "Sets all that is random.", limits=(0, 2**31 - 1))
     trees: int | None = option(None, "N", "Trees in each forest.", limits=(1, 1_000_000))
     jobs: int | None = option(None, "N", "Cores to use; by default all.", limits=(1, 4096))
+    out: Location | None = None
     progress: bool = True
 
     @classmethod
-    def from_keywords(cls, **given: Any) -> Self:
+    def given(cls, **given: Any) -> Self:
+        """From what a user typed: checked, and with None for a default."""
         known = {spec.name: spec for spec in fields(cls)}
         for name in given.keys() - known:
             raise InputError(f"There is no option {name!r}. {suggestion(name, known)}")
@@ -65,7 +67,7 @@ class Options(ReadOptions):
         given = {
             spec.name: getattr(self, spec.name)
             for spec in fields(self)
-            if spec.name not in ("jobs", "progress", "scheduler")
+            if spec.name not in ("jobs", "out", "progress", "scheduler")
             and (getattr(self, spec.name) != spec.default or spec.name == "seed")
         }
         paths = [str(source) for source in sources if isinstance(source, str | os.PathLike)]
@@ -92,10 +94,20 @@ class Options(ReadOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ReplayOptions(Options):
-    engine: str = option("exact", "NAME", "'exact' or 'r'.", choices=("exact", "r"))
+    engine: str | None = option(
+        None, "NAME", "'exact' (the default) or 'r'.", choices=("exact", "r")
+    )
     stacking: bool = option(True, "", "Give the forest the glm's probabilities.")
     folds: int = option(10, "N", "The number of parts, and of rounds.", limits=(2, 10_000))
-    r_script: str | None = option(None, "FILE", "R functions that replace ours. Runs in R.")
+    r_script: Location | None = option(None, "FILE", "R functions that replace ours. Runs in R.")
+
+    def __post_init__(self) -> None:
+        if self.r_script and self.engine == "exact":
+            raise InputError("--r-script runs in R, and cannot be used with --engine exact.")
+
+    @property
+    def in_r(self) -> bool:
+        return self.engine == "r" or bool(self.r_script)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +120,7 @@ class PreparedOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class FoldOptions(PreparedOptions):
     folds: int = option(10, "N", "The number of folds.", limits=(2, 10_000))
-    folds_file: str | None = option(None, "FILE", "An earlier folds.csv, or folds made in R.")
+    folds_file: Location | None = option(None, "FILE", "An earlier folds.csv, or folds made in R.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +131,9 @@ class CompareOptions(FoldOptions):
         "'exact' or 'sklearn'; by default both. Repeatable.",
         choices=("exact", "sklearn"),
     )
-    r_script: str | None = option(None, "FILE", "R functions that replace ours, or fit_predict.")
+    r_script: Location | None = option(
+        None, "FILE", "R functions that replace ours, or fit_predict."
+    )
     port: Any = option(None, "MODULE:NAME", "Your estimator, or a function that returns it.")
     margin: float = option(0.02, "X", "Precision and recall this close count as equivalent.")
 
@@ -135,12 +149,7 @@ class RecipeOptions(PreparedOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class CheckOptions(RecipeOptions, FoldOptions):
-    metric: str | None = option(
-        None,
-        "NAME",
-        f"What decides: {', '.join(CLASS_METRICS + NUMBER_METRICS)}.",
-        choices=CLASS_METRICS + NUMBER_METRICS,
-    )
+    metric: str | None = option(None, "NAME", "What decides, such as accuracy, auc, brier or rmse.")
     margin: float | None = option(
         None, "X", "The smallest gain worth having, in the metric's units."
     )

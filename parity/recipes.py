@@ -1,94 +1,9 @@
-"""The three published experiments, each as a `Stack`. See docs/experiments.md.
+"""The three published experiments, each as a function that gives a `Stack`.
 
 A recipe of your own is a function like these. It is given `trees`, `features` (the frame) and
 `target` (its values) if it names them; look only at their kinds, since they hold test rows too.
 """
 
-from typing import Any
+from parity.checking.recipes import glm_forest, nested_ridge, oof_boost
 
-import numpy as np
-import pandas as pd
-
-from python_impl.arrays import Array
-from python_impl.encoding import factor_positions
-from python_impl.numeric import Factors, as_numbers
-from python_impl.stack import Stack
-
-
-def glm_forest(trees: int = 500) -> Stack:
-    """R's glm under R's forest, for two classes."""
-    from python_impl.exact.estimators import RForestClassifier, RGlmClassifier
-
-    return Stack([("glm", RGlmClassifier())], RForestClassifier(trees), passthrough=True)
-
-
-def oof_boost(trees: int = 500) -> Stack:
-    """Five members under XGBoost, for two or more classes."""
-    from sklearn import ensemble
-    from sklearn.preprocessing import StandardScaler
-    from xgboost import XGBClassifier
-
-    from parity.checking.members import CalibratedSvc, PatientAdaBoost
-
-    rounds = min(trees, 500)
-    tree_members = {
-        "extra-trees": ensemble.ExtraTreesClassifier(trees, max_depth=8, min_samples_leaf=2),
-        "random-forest": ensemble.RandomForestClassifier(trees, max_depth=6, min_samples_leaf=2),
-        "adaboost": PatientAdaBoost(n_estimators=rounds, learning_rate=0.75),
-        "gradient-boosting": ensemble.GradientBoostingClassifier(
-            n_estimators=rounds, max_depth=5, min_samples_leaf=2
-        ),
-    }
-    members = [(name, as_numbers("codes", model)) for name, model in tree_members.items()]
-    members.append(("svc", as_numbers("indicators", StandardScaler(), CalibratedSvc())))
-    final = XGBClassifier(
-        n_estimators=min(trees, 100),
-        max_depth=4,
-        min_child_weight=2,
-        gamma=0.9,
-        subsample=0.8,
-        colsample_bytree=0.8,
-        n_jobs=1,
-    )
-    return Stack(members, final, new_rows="fold-mean")
-
-
-def nested_ridge(
-    features: pd.DataFrame, target: Array | None = None, trees: int = 100, one_hot: bool = False
-) -> Stack:
-    """Boosting and forests, on two scales of the target and two sets of features, under Ridge."""
-    from sklearn.compose import TransformedTargetRegressor
-    from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
-    from sklearn.linear_model import Ridge
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    from parity.checking.members import UnitFree
-
-    factors = len(factor_positions(features))
-    feature_sets: dict[str, Factors] = {}
-    if factors < features.shape[1]:
-        feature_sets["numeric"] = "dropped"
-    if factors:
-        feature_sets["ordinal"] = "codes"
-    if factors and one_hot:
-        feature_sets["one-hot"] = "indicators"
-    # On two values, every curve is a straight line.
-    curves: list[Any] = (
-        ["log"] if target is not None and len(np.unique(target)) < 3 else ["log", "root"]
-    )
-    models = {"boosting": GradientBoostingRegressor(), "forest": RandomForestRegressor(trees)}
-    members = [
-        (
-            f"{name}-{feature_set}-{curve}",
-            as_numbers(
-                coding,
-                TransformedTargetRegressor(model, transformer=UnitFree(curve), check_inverse=False),
-            ),
-        )
-        for name, model in models.items()
-        for feature_set, coding in feature_sets.items()
-        for curve in curves
-    ]
-    # Scaled inputs keep the penalty from depending on the target's unit.
-    return Stack(members, make_pipeline(StandardScaler(), Ridge()))
+__all__ = ["glm_forest", "nested_ridge", "oof_boost"]

@@ -4,13 +4,14 @@ from typing import Any
 
 from parity.api import compare
 from parity.errors import InputError
-from parity.report.results import STATUSES, CompareResult, Status
+from parity.report.drawn import CompareReport
+from parity.results.compare import STATUSES, Status
 from parity.wording import suggestion
 
 
 def assert_parity(
     data: Any, target: str, *, status: Status = "equivalent", **options: Any
-) -> CompareResult:
+) -> CompareReport:
     """Run `parity.compare`, and fail with the diagnosis unless it gives `status` or better."""
     __tracebackhide__ = True  # pytest then shows the caller's line
     if status not in STATUSES:

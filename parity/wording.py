@@ -1,10 +1,12 @@
 """Names, counts and numbers as messages and reports write them."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from math import floor, log10
 
 UNDEFINED = "n/a"
+_FORMULA = re.compile(r"(?![-+]?[\d.]*$)[-+=@\t\r]")
 
 
 def quoted(names: Iterable[object], most: int = 8) -> str:
@@ -46,3 +48,12 @@ def significant(value: float | None, digits: int = 4, sign: bool = False) -> str
         return f"{value:{signed}.{digits - 1}e}"
     decimals = digits - 1 - floor(log10(abs(value))) if value else 0
     return f"{value:{signed},.{max(0, decimals)}f}"
+
+
+def looks_like_formula(text: str) -> bool:
+    return bool(_FORMULA.match(text))
+
+
+def spreadsheet_text(text: str) -> str:
+    """With the apostrophe that stops a spreadsheet from running it, if it needs one."""
+    return f"'{text}" if looks_like_formula(text) else text

@@ -38,7 +38,7 @@ def make_table(rows=120, seed=0, classes=("no", "yes")):
 
 
 def load(source, task=None, **options):
-    chosen = PreparedOptions.from_keywords(**{"target": "y", **options})
+    chosen = PreparedOptions.given(**{"target": "y", **options})
     return load_dataset(source, chosen, task)
 
 

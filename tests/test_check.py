@@ -17,12 +17,19 @@ from sklearn.tree import DecisionTreeClassifier
 
 import parity
 from benchmarks.verdicts import NO_GAIN, gain_table, verdict_on
-from parity.checking.metrics import Predictions, all_scores
-from parity.checking.verdict import Design, decide
-from parity.report.results import Difference
+from parity.checking.verdict import decide
+from parity.evaluation.intervals import Design
+from parity.evaluation.metrics import metrics_for
+from parity.evaluation.predictions import Predicted
+from parity.results.check import Difference
 from tests.support import MIXED, QUICK, make_table, real_table, run_parity
 
 ONCE = {"repeats": 1, "jobs": 1, **QUICK}
+
+
+def all_scores(real, values, probabilities=None):
+    metrics = metrics_for(classes=probabilities is not None)
+    return {name: m.score(real, Predicted(values, probabilities)) for name, m in metrics.items()}
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -32,7 +39,7 @@ def test_class_scores_are_scikit_learns(classes):
     p = counts / counts.sum(axis=1, keepdims=True)
     labels, given = p.argmax(axis=1), p[:, 1] if classes == 2 else p
     average = "binary" if classes == 2 else "macro"
-    assert all_scores(real, Predictions(labels, p)) == pytest.approx(
+    assert all_scores(real, labels, p) == pytest.approx(
         {
             "macro-f1": metrics.f1_score(real, labels, average="macro"),
             "accuracy": metrics.accuracy_score(real, labels),
@@ -47,7 +54,7 @@ def test_class_scores_are_scikit_learns(classes):
 
 def test_number_scores_are_scikit_learns():
     real, predicted = np.random.default_rng(0).exponential(size=(2, 50))
-    assert all_scores(real, Predictions(predicted, None)) == pytest.approx(
+    assert all_scores(real, predicted) == pytest.approx(
         {
             "rmse": metrics.root_mean_squared_error(real, predicted),
             "mae": metrics.mean_absolute_error(real, predicted),

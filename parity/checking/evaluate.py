@@ -1,4 +1,4 @@
-"""Fit the stack and every single model on one outer fold, and score them."""
+"""Fit the stack and every single model on one outer fold."""
 
 import warnings
 from contextlib import nullcontext
@@ -11,43 +11,38 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
-from parity.checking.metrics import Predictions, all_scores
 from parity.checking.plan import AVERAGE, GUESS, IN_SAMPLE, STACK, Plan
+from parity.data.dataset import Dataset
 from parity.data.findings import Finding, Findings, glm_findings
-from parity.data.folds import Folds
 from parity.data.prepare import Preparation
+from parity.evaluation.loop import Fold, Outcome
+from parity.evaluation.predictions import Predicted
 from parity.runtime import user_code
-from python_impl.arrays import Array, Integers
+from python_impl.arrays import Array
 from python_impl.fitting import Fitted, fit_clone, seeded
 from python_impl.logistic import BinomialGlm
 from python_impl.numeric import AsNumbers
 from python_impl.stack import Layer, Stack
 
 
-@dataclass
-class FoldScores:
-    scores: dict[str, dict[str, float]] = field(default_factory=dict)  # by model and metric
+@dataclass(frozen=True)
+class Fits:
+    """What the fitted models of a fold showed, by model."""
+
     seconds: dict[str, float] = field(default_factory=dict)
     importances: dict[str, dict[str, float]] = field(default_factory=dict)
-    predictions: dict[str, Predictions] = field(default_factory=dict)  # first repeat only
-    findings: Findings = field(default_factory=Findings)  # likewise
-    one_class_only: bool = False
 
 
-def fit_stack(plan: Plan, rows: Integers, seed: int) -> Stack:
-    data = plan.dataset
-    groups, times = (
-        None if values is None else values[rows] for values in (data.groups, data.times)
-    )
+def fit_stack(plan: Plan, train: Dataset, seed: int) -> Stack:
     stack: Stack = seeded(plan.stack, seed)
-    return stack.fit(data.features.iloc[rows], data.y[rows], groups=groups, times=times)
+    return stack.fit(train.features, train.y, groups=train.groups, times=train.times)
 
 
-def predictions_of(model: Fitted, table: Any) -> Predictions:
-    values = model.predict(table)
+def predictions_of(model: Fitted, table: Any) -> Predicted:
+    values = model.predict(table).astype(float)
     if not np.isfinite(values).all():
         raise ValueError(f"{type(model.estimator).__name__} predicted a value that is not a number")
-    return Predictions(values, model.probabilities(table) if model.class_count else None)
+    return Predicted(values, model.probabilities(table) if model.class_count else None)
 
 
 def findings_of(layer: Layer, test: pd.DataFrame, train_rows: int) -> Findings:
@@ -63,52 +58,40 @@ def findings_of(layer: Layer, test: pd.DataFrame, train_rows: int) -> Findings:
     return findings
 
 
-def evaluate_fold(plan: Plan, folds: Folds, index: int) -> FoldScores:
-    split = folds[index]
+def evaluate_fold(plan: Plan, fold: Fold) -> Outcome[Fits]:
+    recipe = plan.recipe
     # Checking settings again for every tree of an ensemble can take longer than growing it.
     trusting = config_context(
-        skip_parameter_validation=plan.is_built_in, assume_finite=plan.is_built_in
+        skip_parameter_validation=recipe.is_ours, assume_finite=recipe.is_ours
     )
     # Threads cannot each keep their own record of warnings; the recipe that uses them raises none.
-    listening: Any = nullcontext([]) if plan.uses_threads else warnings.catch_warnings(record=True)
+    listening: Any = (
+        nullcontext([]) if recipe.releases_gil else warnings.catch_warnings(record=True)
+    )
     with (
         trusting,
         listening as heard,
-        user_code.explained(f"In {split.name}, the recipe {plan.recipe}"),
+        user_code.explained(f"In {fold.name}, the recipe {recipe.name}"),
     ):
-        outcome = _fit_and_predict(plan, split.train, split.test, split.seed)
+        outcome = _fit_and_predict(plan, fold)
     for text in {f"{w.category.__name__}: {w.message}".splitlines()[0] for w in heard}:
         outcome.findings[Finding.WARNING, text] = 1
-    real = plan.dataset.y[split.test]
-    outcome.scores = {name: all_scores(real, made) for name, made in outcome.predictions.items()}
-    if plan.dataset.classes:
-        labels = [outcome.predictions[name].values for name in [STACK, *plan.singles]]
-        outcome.one_class_only = bool(np.ptp(labels) == 0)
-    if split.repeat:
-        outcome.predictions, outcome.findings = {}, Findings()
     return outcome
 
 
-def _fit_and_predict(
-    plan: Plan, train_rows: Integers, test_rows: Integers, seed: int
-) -> FoldScores:
-    data, outcome = plan.dataset, FoldScores()
-    train, test, y = (
-        data.features.iloc[train_rows],
-        data.features.iloc[test_rows],
-        data.y[train_rows],
-    )
-    classes = len(data.classes)
+def _fit_and_predict(plan: Plan, fold: Fold) -> Outcome[Fits]:
+    train, test, y = fold.train.features, fold.test.features, fold.train.y
+    classes, fits = len(fold.train.classes), Fits()
+    made: dict[str, Predicted] = {}
 
     def record(name: str, model: Fitted, table: Any, seconds: float) -> None:
-        made = predictions_of(model, table)
-        outcome.predictions[name] = _over_all_classes(made, stack, classes)
-        outcome.seconds[name] = seconds
+        made[name] = _over_all_classes(predictions_of(model, table), stack, classes)
+        fits.seconds[name] = seconds
         if name in plan.singles and (importances := _importances(model.estimator, table)):
-            outcome.importances[name] = importances
+            fits.importances[name] = importances
 
     started = perf_counter()
-    stack = fit_stack(plan, train_rows, seed)
+    stack = fit_stack(plan, fold.train, fold.seed)
     seconds = perf_counter() - started
     stacked_test = stack.final_input(test)
     record(STACK, stack.final_, stacked_test, seconds)
@@ -126,37 +109,39 @@ def _fit_and_predict(
 
     if plan.final_alone:
         refit_final(plan.final_alone, layer.prepared(train), prepared_test, 0)
-    if plan.recipe == "glm-forest":
-        refit_final(IN_SAMPLE, stack.final_input(train), stacked_test, outcome.seconds["glm"])
+    if plan.recipe.shows_in_sample:
+        members = sum(model.seconds for model in layer.models.values())
+        refit_final(IN_SAMPLE, stack.final_input(train), stacked_test, members)
 
-    outcome.predictions[AVERAGE] = _average([outcome.predictions[name] for name in plan.singles])
-    outcome.seconds[AVERAGE] = sum(outcome.seconds[name] for name in plan.singles)
-    outcome.predictions[GUESS] = _constant_guess(y, classes, len(test))
-    outcome.findings = findings_of(layer, test, len(train))
-    return outcome
+    made[AVERAGE] = _average([made[name] for name in plan.singles])
+    fits.seconds[AVERAGE] = sum(fits.seconds[name] for name in plan.singles)
+    made[GUESS] = _constant_guess(y, classes, len(test))
+    return Outcome(made, fits, findings_of(layer, test, len(train)))
 
 
-def _over_all_classes(made: Predictions, stack: Stack, classes: int) -> Predictions:
+def _over_all_classes(made: Predicted, stack: Stack, classes: int) -> Predicted:
     """The training rows may lack a class that the test rows have."""
     if made.probabilities is None:
         return made
     probabilities = np.zeros((len(made.values), classes))
     probabilities[:, stack.classes_] = made.probabilities
-    return Predictions(stack.classes_[made.values], probabilities)
+    return Predicted(stack.classes_[made.values.astype(int)].astype(float), probabilities)
 
 
-def _average(singles: list[Predictions]) -> Predictions:
+def _average(singles: list[Predicted]) -> Predicted:
     if singles[0].probabilities is None:
-        return Predictions(np.mean([made.values for made in singles], axis=0), None)
-    probabilities = np.mean([np.asarray(made.probabilities) for made in singles], axis=0)
-    return Predictions(probabilities.argmax(axis=1), probabilities)
+        return Predicted(np.mean([made.values for made in singles], axis=0))
+    return _likeliest(np.mean([np.asarray(made.probabilities) for made in singles], axis=0))
 
 
-def _constant_guess(y: Array, classes: int, rows: int) -> Predictions:
+def _constant_guess(y: Array, classes: int, rows: int) -> Predicted:
     if not classes:
-        return Predictions(np.full(rows, y.mean()), None)
-    shares = np.bincount(y, minlength=classes) / len(y)
-    return Predictions(np.full(rows, shares.argmax()), np.tile(shares, (rows, 1)))
+        return Predicted(np.full(rows, y.mean()))
+    return _likeliest(np.tile(np.bincount(y, minlength=classes) / len(y), (rows, 1)))
+
+
+def _likeliest(probabilities: Array) -> Predicted:
+    return Predicted(probabilities.argmax(axis=1).astype(float), probabilities)
 
 
 def _importances(model: Any, table: Any) -> dict[str, float]:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from parity.checking.metrics import Predictions
-from parity.report.results import Points
+from parity.evaluation.predictions import Predictions
+from parity.results.common import Points
 from python_impl.arrays import Array, Floats
 
 _CURVE_POINTS = 100
@@ -12,18 +12,17 @@ _RESIDUALS_DRAWN = 600
 _CALIBRATION_BINS = 10
 
 
-def error_correlations(
-    real: Array, singles: dict[str, Predictions]
-) -> dict[str, dict[str, float | None]]:
+def error_correlations(table: Predictions, names: list[str]) -> dict[str, dict[str, float | None]]:
     """For classes, a row's error is the probability that went to other classes than its own."""
+    real, singles = table.real, {name: table.models[name] for name in names}
     errors = {
         name: made.values - real
         if made.probabilities is None
         else 1 - made.probabilities[np.arange(len(real)), real]
         for name, made in singles.items()
     }
-    table = pd.DataFrame(errors).corr().round(6)
-    return dict(table.astype(object).where(table.notna(), None).to_dict())
+    pairs = pd.DataFrame(errors).corr().round(6)
+    return dict(pairs.astype(object).where(pairs.notna(), None).to_dict())
 
 
 def mean_importances(by_fold: list[dict[str, dict[str, float]]]) -> dict[str, dict[str, float]]:
@@ -38,9 +37,10 @@ def mean_importances(by_fold: list[dict[str, dict[str, float]]]) -> dict[str, di
     }
 
 
-def curves(real: Array, shown: dict[str, Predictions]) -> dict[str, dict[str, Points]]:
+def curves(table: Predictions, names: list[str]) -> dict[str, dict[str, Points]]:
     drawn: dict[str, dict[str, Points]] = {}
-    for name, made in shown.items():
+    for name in names:
+        real, made = table.real, table.models[name]
         if made.probabilities is None:
             sample = slice(None, None, 1 + len(real) // _RESIDUALS_DRAWN)
             kinds = {"residuals": _points(made.values[sample], (real - made.values)[sample])}

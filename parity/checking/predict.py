@@ -1,6 +1,5 @@
 """`predict`: fit on one table, and give one row for each row of another."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,21 +7,21 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from parity.checking.evaluate import findings_of, fit_stack, predictions_of
-from parity.checking.metrics import Predictions
 from parity.checking.plan import STACK, Plan, make_plan
 from parity.data.dataset import Dataset
 from parity.data.findings import Findings, describe
 from parity.data.new_rows import read_new_rows
 from parity.errors import InputError
+from parity.evaluation.facts import common_facts
+from parity.evaluation.predictions import Predicted
 from parity.options import PredictOptions
 from parity.read.source import Source
 from parity.read.table import tidy
-from parity.report.facts import common_facts
-from parity.report.results import PredictResult
-from parity.report.storage import looks_like_formula
-from parity.runtime import parallel, user_code
+from parity.results.check import PredictResult
+from parity.runtime import user_code
+from parity.runtime.parallel import Cores, job_count
 from parity.runtime.terminal import say
-from parity.wording import counted, suggestion
+from parity.wording import counted, looks_like_formula, suggestion
 from python_impl.fitting import fit_clone, seeded
 from python_impl.stack import Layer
 
@@ -30,29 +29,28 @@ from python_impl.stack import Layer
 def run_predict(
     train: Source, new: Source, options: PredictOptions
 ) -> tuple[PredictResult, pd.DataFrame]:
-    plan = make_plan(train, options, options.id)
+    data, plan = make_plan(train, options, options.id)
     if options.model not in (known := [STACK, *plan.singles]):
         raise InputError(
-            f"{plan.recipe} has no model {options.model!r}. {suggestion(options.model, known)}"
+            f"{plan.recipe.name} has no model {options.model!r}. {suggestion(options.model, known)}"
         )
-    data, features, ids = read_new_rows(new, plan.dataset, options)
-    plan = replace(plan, dataset=data)
+    data, features, ids = read_new_rows(new, data, options)
     if options.progress:
         say(f"Fitting {options.model} on {counted(len(data.y), 'row')} ...")
-    plan.stack.set_params(n_jobs=parallel.job_count(options))  # the inner folds, not the members
+    plan.stack.set_params(n_jobs=job_count(options))  # the inner folds, not the members
     with (
-        plan.local_workers(1),
+        Cores(1, plan.recipe.releases_gil).as_joblibs(),
         threadpool_limits(1),
-        user_code.explained(f"The recipe {plan.recipe}"),
+        user_code.explained(f"The recipe {plan.recipe.name}"),
     ):
-        made, findings = _fit_and_predict(plan, features, options)
+        made, findings = _fit_and_predict(plan, data, features, options)
 
-    values = _labels(train, data).take(made.values) if data.classes else made.values
+    values = _labels(train, data).take(made.values.astype(int)) if data.classes else made.values
     columns = [ids, pd.Series(values, name=data.target)]
     if made.probabilities is not None:
         for label, shares in zip(data.classes, made.probabilities.T, strict=True):
             columns.append(pd.Series(shares, name=f"probability_{label}"))
-    notes = [*data.notes, *describe([findings])]
+    notes = [*data.notes, *describe(findings)]
     texts = [str(ids.name), data.target, *data.classes, *(ids if ids.dtype.kind == "O" else [])]
     if any(looks_like_formula(str(text)) for text in texts):
         notes.append(
@@ -60,10 +58,10 @@ def run_predict(
             "that they join; import the file as text rather than opening it in a spreadsheet."
         )
     result = PredictResult(
-        answer=f"Predicted {counted(len(ids), 'row')} with {options.model} ({plan.recipe}).",
+        answer=f"Predicted {counted(len(ids), 'row')} with {options.model} ({plan.recipe.name}).",
         notes=notes,
         command=options.command("predict", train, new),
-        recipe=plan.recipe,
+        recipe=plan.recipe.name,
         model=options.model,
         rows_predicted=len(ids),
         **common_facts(data, options, ["scikit-learn", "numba"], {}),
@@ -81,11 +79,10 @@ def _labels(train: Source, data: Dataset) -> Any:
 
 
 def _fit_and_predict(
-    plan: Plan, new: pd.DataFrame, options: PredictOptions
-) -> tuple[Predictions, Findings]:
-    data = plan.dataset
+    plan: Plan, data: Dataset, new: pd.DataFrame, options: PredictOptions
+) -> tuple[Predicted, Findings]:
     if options.model == STACK:
-        stack = fit_stack(plan, np.arange(len(data.y)), options.seed)
+        stack = fit_stack(plan, data, options.seed)
         layer, made = stack.layer_, predictions_of(stack.final_, stack.final_input(new))
     else:
         stack = seeded(plan.stack, options.seed)

@@ -1,6 +1,5 @@
 """`check`, from the data to the result."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
@@ -8,99 +7,93 @@ import numpy as np
 import pandas as pd
 
 from parity.checking import evidence
-from parity.checking.evaluate import FoldScores, evaluate_fold
-from parity.checking.metrics import Predictions, confusion_matrix
+from parity.checking.evaluate import evaluate_fold
 from parity.checking.plan import GUESS, STACK, Plan, make_plan
-from parity.checking.ruling import in_words, rule
+from parity.checking.verdict import in_words, rule
+from parity.data.dataset import Dataset
 from parity.data.findings import describe
-from parity.data.folds import Folds
 from parity.data.folds_file import choose_folds, folds_table
 from parity.errors import InputError
-from parity.options import (
-    CLASS_METRICS,
-    LOSSES,
-    NUMBER_METRICS,
-    CheckOptions,
-    refuse_margin_in_points,
-)
+from parity.evaluation.facts import common_facts, fold_facts
+from parity.evaluation.loop import FoldLoop
+from parity.evaluation.metrics import METRICS, confusion_matrix, metrics_for
+from parity.evaluation.predictions import Predictions
+from parity.options import CheckOptions, refuse_margin_in_points
 from parity.read.source import Source
-from parity.report.facts import common_facts, fold_facts
-from parity.report.results import CheckResult, Model
-from parity.runtime import parallel
-from parity.wording import listed, quoted
-from python_impl.arrays import Array, Floats
+from parity.results.check import CheckResult, Model
+from parity.runtime import cluster
+from parity.runtime.parallel import Cores, Runner, job_count
+from parity.wording import listed, quoted, suggestion
+from python_impl.arrays import Floats
 
 _MOST_ROWS_TO_REPEAT = 10_000
 
 
 def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[str, pd.DataFrame]]:
     """The result, and the tables that are saved beside it."""
-    plan = make_plan(source, options)
-    data = plan.dataset
-    metric, metric_notes = _deciding_metric(plan, options.metric)
-    if options.margin and metric not in LOSSES:
+    data, plan = make_plan(source, options)
+    metric, metric_notes = _deciding_metric(data, plan, options.metric)
+    if options.margin and not METRICS[metric].is_loss:
         refuse_margin_in_points(options.margin)
     repeats = options.repeats or (3 if len(data.y) <= _MOST_ROWS_TO_REPEAT else 1)
     folds, fold_notes = choose_folds(data, options, repeats)
-    outcomes = _evaluate(plan, folds, options)
+    run = FoldLoop(data, folds, _runner(plan, options), options.progress).run(
+        partial(evaluate_fold, plan), f"Fitting {plan.recipe.name} on {len(folds)} folds"
+    )
 
+    by_fold = list(run.predictions.by_fold())
     table = {
-        name: {m: np.array([outcome.scores[name][m] for outcome in outcomes]) for m in scores}
-        for name, scores in outcomes[0].scores.items()
+        model: {
+            name: np.array([each.score(fold.real, fold.models[model]) for fold in by_fold])
+            for name, each in metrics_for(bool(data.classes)).items()
+        }
+        for model in run.predictions.models
     }
-    real, predictions = _first_repeat(plan, folds, outcomes)
-    models = {
-        name: _model(plan, name, table[name], metric, real, predictions[name]) for name in table
-    }
-    one_class_only = all(outcome.one_class_only for outcome in outcomes)
+    first = run.predictions.take(run.predictions.repeats == 0)
+    models = {name: _model(data, plan, name, table[name], metric, first) for name in table}
+    one_class_only = bool(data.classes) and not any(
+        np.ptp([fold.models[name].values for name in [STACK, *plan.singles]]) for fold in by_fold
+    )
     ruling = rule(table, plan.singles, folds, metric, options.margin, one_class_only)
-    singles = {name: predictions[name] for name in plan.singles}
-    shown = {name: predictions[name] for name in (STACK, ruling.against)}
-    findings = describe(outcome.findings for outcome in outcomes)
     result = CheckResult(
         answer=in_words(ruling, metric, len(data.y)),
-        notes=[*data.notes, *metric_notes, *fold_notes, *findings, *ruling.caveats],
+        notes=[*data.notes, *metric_notes, *fold_notes, *describe(run.findings), *ruling.caveats],
         verdict=ruling.verdict,
         against=ruling.against,
         use=ruling.use,
         margin=ruling.margin,
         differences=ruling.differences,
         command=options.command("check", source),
-        recipe=plan.recipe,
+        recipe=plan.recipe.name,
         metric=metric,
         folds=fold_facts(folds),
         constant_guess=models.pop(GUESS),
         models=models,
-        error_correlations=evidence.error_correlations(real, singles),
-        importances=evidence.mean_importances([outcome.importances for outcome in outcomes]),
-        curves=evidence.curves(real, shown),
-        fit_seconds={name: float(np.mean([o.seconds[name] for o in outcomes])) for name in models},
+        error_correlations=evidence.error_correlations(first, plan.singles),
+        importances=evidence.mean_importances([fits.importances for fits in run.details]),
+        curves=evidence.curves(first, [STACK, ruling.against]),
+        fit_seconds={n: float(np.mean([fits.seconds[n] for fits in run.details])) for n in models},
         **common_facts(data, options, ["scikit-learn", "numba"], {}),
     )
     return result, {"folds.csv": folds_table(data, folds)}
 
 
-def _evaluate(plan: Plan, folds: Folds, options: CheckOptions) -> list[FoldScores]:
-    task: Callable[[int], FoldScores] = partial(evaluate_fold, plan, folds)
-    if options.scheduler or parallel.has_dask_client():
-        from parity.runtime import cluster
-
-        workers, task = cluster.on_cluster(options.scheduler), cluster.sealed(task)
-    else:
-        workers = plan.local_workers(parallel.job_count(options))
-    with workers:
-        label = f"Fitting {plan.recipe} on {len(folds)} folds"
-        return parallel.run_all(task, len(folds), label, options.progress)
+def _runner(plan: Plan, options: CheckOptions) -> Runner:
+    if options.scheduler or cluster.has_active_client():
+        return partial(cluster.on_cluster, options.scheduler)
+    return Cores(job_count(options), plan.recipe.releases_gil)
 
 
-def _deciding_metric(plan: Plan, asked: str | None) -> tuple[str, list[str]]:
+def _deciding_metric(data: Dataset, plan: Plan, asked: str | None) -> tuple[str, list[str]]:
     """Chosen before any fit, so that no result can pick its own judge."""
-    y, classes = plan.dataset.y, plan.dataset.classes
+    y, classes = data.y, data.classes
     if asked is None:
         if classes and (share := np.bincount(y).max() / len(y)) > 0.8:
             return "auc", [f"AUC decides, because one class holds {share:.0%} of the rows."]
         return "macro-f1" if classes else "rmse", []
-    fitting = CLASS_METRICS if classes else NUMBER_METRICS
+    asked, fitting = asked.lower().replace("_", "-"), metrics_for(bool(classes))
+    if asked not in METRICS:
+        raise InputError(f"--metric cannot be {asked!r}. {suggestion(asked, fitting)}")
     if asked not in fitting:
         kind = "classes" if classes else "numbers"
         raise InputError(f"--metric {asked} does not score {kind}. Choose from {listed(fitting)}.")
@@ -110,39 +103,25 @@ def _deciding_metric(plan: Plan, asked: str | None) -> tuple[str, list[str]]:
         )
     models = [*plan.stack.members, ("final", plan.stack.final)]
     lacking = [name for name, model in models if not hasattr(model, "predict_proba")]
-    if asked in ("log-loss", "brier") and lacking:
+    if METRICS[asked].needs_probabilities and lacking:
         raise InputError(
             f"--metric {asked} needs probabilities, and gets none from {quoted(lacking)}."
         )
     return asked, []
 
 
-def _first_repeat(
-    plan: Plan, folds: Folds, outcomes: list[FoldScores]
-) -> tuple[Array, dict[str, Predictions]]:
-    """The real values and every model's predictions, with each tested row once."""
-    first = [outcome.predictions for outcome in outcomes if outcome.predictions]
-    real = plan.dataset.y[np.concatenate([folds[index].test for index in range(len(first))])]
-    pooled = {}
-    for name in first[0]:
-        values, probabilities = zip(*(fold[name] for fold in first), strict=True)
-        stacked = np.concatenate(probabilities) if plan.dataset.classes else None
-        pooled[name] = Predictions(np.concatenate(values), stacked)
-    return real, pooled
-
-
 def _model(
-    plan: Plan, name: str, by_metric: dict[str, Floats], metric: str, real: Array, made: Predictions
+    data: Dataset, plan: Plan, name: str, scores: dict[str, Floats], metric: str, first: Predictions
 ) -> Model:
-    means = {m: None if np.isnan(v).all() else float(np.nanmean(v)) for m, v in by_metric.items()}
-    if plan.dataset.y.min() < 0:
+    means = {m: None if np.isnan(v).all() else float(np.nanmean(v)) for m, v in scores.items()}
+    if data.y.min() < 0:
         means["rmsle"] = None  # some folds may have one, but not the table
-    classes = len(plan.dataset.classes)
+    classes, labels = len(data.classes), first.models[name].values
     role: Literal["single", "extra"] = "single" if name in plan.singles else "extra"
     return Model(
         role="judged" if name == STACK else role,
         score=means[metric],
-        folds=[None if np.isnan(score) else score for score in by_metric[metric].tolist()],
+        folds=[None if np.isnan(score) else score for score in scores[metric].tolist()],
         scores=means,
-        confusion=confusion_matrix(real, made.values, classes).tolist() if classes else None,
+        confusion=confusion_matrix(first.real, labels, classes).tolist() if classes else None,
     )

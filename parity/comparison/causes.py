@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from parity.comparison.outputs import Output, PortOutput, ROutput
-from parity.report.results import Stage
+from parity.results.compare import Stage
 from python_impl.arrays import Floats
 
 _FIX_FOR_LOGISTIC = (

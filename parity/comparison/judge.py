@@ -8,7 +8,8 @@ from parity.comparison.causes import FIXED_SEED, likely_causes
 from parity.comparison.noise import NOISE_LEVEL, gap_intervals, noise_test
 from parity.comparison.outputs import Output, PortOutput, ROutput
 from parity.comparison.stages import StageCheck, merge
-from parity.report.results import Judgement, Points, Status
+from parity.results.common import Points
+from parity.results.compare import Judgement, Status
 from python_impl.arrays import Integers
 
 _POINTS_DRAWN = 600

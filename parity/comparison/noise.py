@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from parity.comparison.outputs import Output
-from parity.report.results import Noise
+from parity.results.compare import Noise
 from python_impl.arrays import Array, Floats, Integers
 
 EXTRA_SEEDS = 2

@@ -16,7 +16,7 @@ from parity.comparison.outputs import Output, PortOutput, PreparedFold, Trees
 from parity.comparison.scores import count, scores_of
 from parity.data.coding import with_indicators
 from parity.errors import InputError
-from parity.report.results import Scores
+from parity.results.compare import Scores
 from parity.runtime import user_code
 from parity.wording import quoted
 from python_impl.arrays import Array, Floats, Integers

@@ -12,6 +12,7 @@ import psutil
 from parity.comparison.outputs import PreparedFold, ROutput, Trees
 from parity.data.dataset import Dataset
 from parity.errors import InputError, RUnusableError
+from parity.options import Location
 from parity.wording import listed, quoted
 from r_reference.session import RDied, RError
 from r_reference.values import to_frame
@@ -26,7 +27,9 @@ _MOST_NODES = 2**30 - 1  # R cannot hand a longer array to C
 
 
 class REngine:
-    def __init__(self, workers: RWorkers, dataset: Dataset, trees: int, script: str | None) -> None:
+    def __init__(
+        self, workers: RWorkers, dataset: Dataset, trees: int, script: Location | None
+    ) -> None:
         if script and not Path(script).is_file():
             raise InputError(f"--r-script {script} is not a file.")
         if not workers.ready():
@@ -35,7 +38,7 @@ class REngine:
         self.replaced: list[str] = []
         for session in workers.sessions if script else []:
             with self._reported("at the start"):
-                self.replaced = [name for (name,) in session.call(".source_script", script)]
+                self.replaced = [name for (name,) in session.call(".source_script", str(script))]
         if script and not self.replaced:
             raise InputError(
                 f"{script} defines neither fit_predict nor any of the experiment's functions (cv, "

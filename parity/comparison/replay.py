@@ -9,10 +9,10 @@ from parity.comparison.r_engine import DEFAULT_TREES, REngine
 from parity.comparison.scores import count, scores_of
 from parity.data.dataset import Dataset, load_as_it_is
 from parity.errors import InputError
+from parity.evaluation.facts import common_facts
 from parity.options import ReplayOptions
 from parity.read.source import Source
-from parity.report.facts import common_facts
-from parity.report.results import ReplayResult
+from parity.results.compare import ReplayResult
 from parity.runtime.terminal import tracked
 from parity.wording import counted, percent
 from r_reference.values import to_frame

@@ -19,13 +19,13 @@ from parity.data.dataset import Dataset, load_dataset
 from parity.data.findings import Finding, describe
 from parity.data.folds import Folds
 from parity.data.folds_file import choose_folds, folds_table
+from parity.evaluation.facts import common_facts, fold_facts
+from parity.evaluation.loop import FoldLoop
 from parity.options import CompareOptions
 from parity.read.source import Source
-from parity.report.facts import common_facts, fold_facts
-from parity.report.results import STATUSES, Arm, CompareResult, Engine, Judgement
-from parity.report.storage import spreadsheet_text
-from parity.runtime import parallel
-from parity.wording import quoted
+from parity.results.compare import STATUSES, Arm, CompareResult, Engine, Judgement
+from parity.runtime.parallel import Cores, job_count
+from parity.wording import quoted, spreadsheet_text
 from r_reference.workers import RWorkers
 
 OtherSeeds = list[dict[str, list[Output]]]  # by fold, arm and seed
@@ -44,17 +44,18 @@ def run_comparison(
     bench = Bench(dataset, folds, r, ports or _ports(dataset, options, r))
 
     # Libraries warn of what the notes tell, and filters cannot safely be set thread by thread.
-    with parallel.on_threads(parallel.job_count(options)), warnings.catch_warnings(action="ignore"):
-        label = f"Running {len(folds)} folds in R and in Python"
-        outcomes = parallel.run_all(bench.run, len(folds), label, options.progress)
-        other_seeds = _other_seeds(bench, outcomes, options)
+    loop = FoldLoop(dataset, folds, Cores(job_count(options), use_threads=True), options.progress)
+    with warnings.catch_warnings(action="ignore"):
+        run = loop.run(bench.run, f"Running {len(folds)} folds in R and in Python")
+        outcomes = run.details
+        other_seeds = _other_seeds(bench, outcomes, loop)
 
     engines = {"r": _r_engine(bench, outcomes, other_seeds)}
     for port in bench.ports:
         engines[port.name] = _port_engine(bench, port, outcomes, other_seeds, options.margin)
     named = options.engine or options.port is not None or ports
     deciding = [port.name for port in bench.ports] if named else ["exact"]
-    notes = [*dataset.notes, *fold_notes, *describe(o.findings for o in outcomes), *r.notes()]
+    notes = [*dataset.notes, *fold_notes, *describe(run.findings), *r.notes()]
     if "model" in bench.arms and options.port is None:
         notes.append("With no --port, fit_predict is compared with the bundled ports of the stack.")
     if unmatched := sorted(outcomes[0].unmatched_stages):
@@ -89,7 +90,7 @@ def _ports(dataset: Dataset, options: CompareOptions, r: REngine) -> list[Port]:
     return ports
 
 
-def _other_seeds(bench: Bench, outcomes: list[FoldOutcome], options: CompareOptions) -> OtherSeeds:
+def _other_seeds(bench: Bench, outcomes: list[FoldOutcome], loop: FoldLoop) -> OtherSeeds:
     differing = {key for o in outcomes for key, trial in o.trials.items() if not trial.is_identical}
     arms = tuple(
         arm
@@ -100,7 +101,7 @@ def _other_seeds(bench: Bench, outcomes: list[FoldOutcome], options: CompareOpti
         return [{} for _ in outcomes]
     proved = [p for p in bench.ports if p.name == "exact" and "exact" not in dict(differing)]
     task = partial(bench.run_other_seeds, arms, next(iter(proved), None))
-    return parallel.run_all(task, len(outcomes), "Measuring R's seed noise", options.progress)
+    return loop.run(task, "Measuring R's seed noise").details
 
 
 def _arm(counts: Sequence[ArrayLike]) -> Arm:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from parity.report.results import Confusion, Scores
+from parity.results.compare import Confusion, Scores
 from python_impl.arrays import Integers
 
 

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, field, replace
 import numpy as np
 
 from parity.comparison.outputs import Output, PreparedFold, ROutput, Trees
-from parity.report.results import RowGap, Scores, Stage
+from parity.results.compare import RowGap, Scores, Stage
 from parity.wording import counted
 from python_impl.arrays import Array
 

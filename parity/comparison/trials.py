@@ -14,6 +14,7 @@ from parity.data.findings import Findings, glm_findings
 from parity.data.folds import Folds
 from parity.data.prepare import Preparation
 from parity.errors import InputError
+from parity.evaluation.loop import Fold, Outcome
 from python_impl.encoding import Encoding
 from python_impl.logit import triangle_without_aliased
 
@@ -28,22 +29,21 @@ class FoldOutcome:
     unmatched_stages: set[str]
 
 
-def prepare_fold(dataset: Dataset, folds: Folds, index: int) -> tuple[PreparedFold, Findings]:
-    split, features, y = folds[index], dataset.features, dataset.y
-    train, test = features.iloc[split.train], features.iloc[split.test]
+def prepare_fold(given: Fold) -> tuple[PreparedFold, Findings]:
+    train, test = given.train.features, given.test.features
     preparation = Preparation().fit(train)
     fold = PreparedFold(
-        number=index + 1,
-        seed=split.seed,
+        number=given.index + 1,
+        seed=given.seed,
         train=preparation.transform(train),
         test=preparation.transform(test),
-        y_train=y[split.train],
-        y_test=y[split.test],
-        train_lines=dataset.lines[split.train],
-        test_lines=dataset.lines[split.test],
+        y_train=given.train.y,
+        y_test=given.test.y,
+        train_lines=given.train.lines,
+        test_lines=given.test.lines,
     )
     if not any(column.nunique() > 1 for _, column in fold.train.items()):
-        raise InputError(f"In {split.name}, no feature varies in the training rows.")
+        raise InputError(f"In {given.name}, no feature varies in the training rows.")
     return fold, preparation.findings(test)
 
 
@@ -58,8 +58,8 @@ class Bench:
     def arms(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(arm for port in self.ports for arm in port.arms))
 
-    def run(self, index: int) -> FoldOutcome:
-        fold, findings = prepare_fold(self.dataset, self.folds, index)
+    def run(self, given: Fold) -> Outcome[FoldOutcome]:
+        fold, findings = prepare_fold(given)
         r = self.r.run(fold, self.arms, fold.seed)
         trials = {
             (port.name, arm): self._try(port, arm, fold, r[arm])
@@ -72,13 +72,17 @@ class Bench:
             findings += glm_findings(dropped, r["stack"].separated, len(names) > len(fold.train))
         compared = {check.name for trial in trials.values() for check in trial.checks}
         unmatched = set(r["model"].stages) - compared if "model" in r else set()
-        return FoldOutcome({arm: _slim(r[arm]) for arm in r}, trials, findings, unmatched)
+        return Outcome(
+            {},
+            FoldOutcome({arm: _slim(r[arm]) for arm in r}, trials, findings, unmatched),
+            findings,
+        )
 
     def run_other_seeds(
-        self, arms: tuple[str, ...], stand_in: Port | None, index: int
-    ) -> dict[str, list[Output]]:
+        self, arms: tuple[str, ...], stand_in: Port | None, given: Fold
+    ) -> Outcome[dict[str, list[Output]]]:
         """R under the extra seeds; a port that has proved identical may draw them for it."""
-        fold, _ = prepare_fold(self.dataset, self.folds, index)
+        fold, _ = prepare_fold(given)
         runs: dict[str, list[Output]] = {arm: [] for arm in arms}
         for seed in (other_seed(fold.seed, extra) for extra in range(EXTRA_SEEDS)):
             for arm in arms:
@@ -88,10 +92,18 @@ class Bench:
                     else self.r.run(fold, (arm,), seed)[arm]
                 )
                 runs[arm].append(Output(run.rows, run.labels, run.probabilities))
-        return runs
+        return Outcome({}, runs)
 
     def has_aliased_columns(self) -> bool:
-        fold, _ = prepare_fold(self.dataset, self.folds, 0)
+        fold, _ = prepare_fold(
+            Fold(
+                0,
+                "fold 1",
+                0,
+                self.dataset.take(self.folds[0].train),
+                self.dataset.take(self.folds[0].test),
+            )
+        )
         design = Encoding.learn(fold.train, only_present=True).design(fold.train)
         _, kept = triangle_without_aliased(design, fold.y_train)
         return len(kept) < len(design.T)

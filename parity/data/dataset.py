@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,16 @@ class Dataset:
     spellings: dict[str, str]
     groups: Array | None = None
     times: Array | None = None
+
+    def take(self, rows: Integers) -> Self:
+        return replace(
+            self,
+            features=self.features.iloc[rows],
+            y=self.y[rows],
+            lines=self.lines[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            times=None if self.times is None else self.times[rows],
+        )
 
     def labelled(self) -> pd.DataFrame:
         """The features with the classes as a last column, as R takes them."""

@@ -32,15 +32,14 @@ def glm_findings(aliased: Iterable[str], separated: bool, wide: bool) -> Finding
     return findings
 
 
-def describe(per_fold: Iterable[Findings]) -> list[str]:
-    total = sum(per_fold, Findings())
+def describe(findings: Findings) -> list[str]:
     notes = []
     for finding in Finding:
         unit, sentence = finding.value
         places = [
             f"{column!r} in {counted(count, unit)}" if column else f"in {counted(count, unit)}"
-            for (kind, column), count in total.items()
-            if kind is finding
+            for (kind, column), count in findings.items()
+            if kind is finding and count
         ]
         if places:
             notes.append(f"{sentence} ({listed(places)}).")

@@ -32,11 +32,15 @@ class Folds:
     scheme: str
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def per_repeat(self) -> int:
+        return int(self.seeds.shape[1])
+
     def __len__(self) -> int:
         return self.seeds.size
 
     def __getitem__(self, index: int) -> Split:
-        repeat, fold = divmod(index, self.seeds.shape[1])
+        repeat, fold = divmod(index, self.per_repeat)
         name = f"fold {fold + 1}" + (f" of repeat {repeat + 1}" if len(self.seeds) > 1 else "")
         train, test = train_and_test(self.fold_of[repeat], fold, self.in_time)
         return Split(name, repeat, int(self.seeds[repeat, fold]), train, test)

@@ -8,7 +8,7 @@ import pandas as pd
 from parity.data.dataset import Dataset
 from parity.data.folds import Folds, fold_seeds, make_folds, vet_folds
 from parity.errors import InputError
-from parity.options import FoldOptions, ReadOptions
+from parity.options import FoldOptions, Location, ReadOptions
 from parity.read.columns import ColumnReader
 from parity.read.source import read_table
 from parity.wording import listed, quoted
@@ -32,7 +32,7 @@ def folds_table(dataset: Dataset, folds: Folds) -> pd.DataFrame:
     return every.join(tested[fold != ONLY_TRAINS])
 
 
-def _read_folds(path: str, dataset: Dataset, seed: int) -> Folds:
+def _read_folds(path: Location, dataset: Dataset, seed: int) -> Folds:
     reader = ColumnReader(table := read_table(path, ReadOptions(), "fold"), ReadOptions())
     # R calls the one column of a saved vector "x".
     only = table.cells.columns[0] if table.cells.shape[1] == 1 else "fold"

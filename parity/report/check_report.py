@@ -1,6 +1,6 @@
 """The sections of a `check` report."""
 
-from parity.options import LOSSES
+from parity.evaluation.metrics import METRICS
 from parity.report.document import (
     Axis,
     Block,
@@ -15,8 +15,8 @@ from parity.report.document import (
     fold_axis,
     unit_axis,
 )
-from parity.report.figures import IN_POINTS, METRIC_NAMES, gain_text, score_text
-from parity.report.results import CheckResult, Points
+from parity.results.check import CheckResult
+from parity.results.common import Points
 from parity.wording import UNDEFINED
 
 _TOP_FEATURES = 12
@@ -38,13 +38,13 @@ def check_sections(result: CheckResult) -> list[Section]:
 
 def _gains(result: CheckResult) -> Section:
     metric, gains = result.metric, result.differences
-    scale, unit = (100, " in points") if metric in IN_POINTS else (1, "")
-    label = f"gain in {METRIC_NAMES[metric]}{unit}"
+    scale, unit = (100, " in points") if METRICS[metric].in_points else (1, "")
+    label = f"gain in {METRICS[metric].title}{unit}"
     rows = [
         [
             name,
-            gain_text(metric, d.mean),
-            f"{gain_text(metric, d.low)} to {gain_text(metric, d.high)}",
+            METRICS[metric].gain_text(d.mean),
+            f"{METRICS[metric].gain_text(d.low)} to {METRICS[metric].gain_text(d.high)}",
         ]
         for name, d in gains.items()
     ]
@@ -63,11 +63,11 @@ def _scores(result: CheckResult) -> Section:
     rows = [
         [
             name + (" *" if model.role == "extra" else ""),
-            *(score_text(m, model.scores[m]) for m in metrics),
+            *(METRICS[m].text(model.scores[m]) for m in metrics),
         ]
         for name, model in models.items()
     ]
-    header = ["model", *(METRIC_NAMES[m].removesuffix(" score") for m in metrics)]
+    header = ["model", *(METRICS[m].title.removesuffix(" score") for m in metrics)]
     costs = ", ".join(f"{name} {seconds:.2g}" for name, seconds in result.fit_seconds.items())
     legend = Text(f"* Shown, but not judged. Seconds to fit once: {costs}.")
     series = [
@@ -78,17 +78,19 @@ def _scores(result: CheckResult) -> Section:
     ]
     folds = len(result.constant_guess.folds)
     y = Axis.around(
-        METRIC_NAMES[metric], [s for one in series for _, s in one.points], metric in IN_POINTS
+        METRICS[metric].title,
+        [s for one in series for _, s in one.points],
+        METRICS[metric].in_points,
     )
-    better = "lower" if metric in LOSSES else "higher"
+    better = "lower" if METRICS[metric].is_loss else "higher"
     by_fold = [
-        [str(i + 1), *(score_text(metric, m.folds[i]) for m in models.values())]
+        [str(i + 1), *(METRICS[metric].text(m.folds[i]) for m in models.values())]
         for i in range(folds)
     ]
     evidence: list[Block] = [
         SideBySide([Plot(f"Score by fold ({better} is better)", fold_axis(folds), y, series)]),
         Table(
-            f"Every model's {METRIC_NAMES[metric]} in every fold",
+            f"Every model's {METRICS[metric].title} in every fold",
             ["fold", *models],
             by_fold,
             folded=True,

@@ -1,5 +1,6 @@
 """The sections of a `compare` or `replay` report."""
 
+from parity.evaluation.metrics import METRICS
 from parity.report.document import (
     Axis,
     Block,
@@ -14,12 +15,11 @@ from parity.report.document import (
     fold_axis,
     unit_axis,
 )
-from parity.report.figures import gain_text
-from parity.report.results import (
+from parity.results.common import Points
+from parity.results.compare import (
     Arm,
     CompareResult,
     Judgement,
-    Points,
     ReplayResult,
     RowGap,
     Scores,
@@ -54,7 +54,7 @@ def diagnosis(name: str, judgement: Judgement) -> list[str]:
         sentences.append(f"Fed R's input, the later stages {agree}.")
     if judgement.precision_gap and judgement.recall_gap:
         precision, recall = (
-            " to ".join(gain_text("recall", end) for end in gap)
+            " to ".join(METRICS["recall"].gain_text(end) for end in gap)
             for gap in (judgement.precision_gap, judgement.recall_gap)
         )
         sentences.append(

@@ -3,7 +3,9 @@
 from parity.report.check_report import check_sections
 from parity.report.compare_report import compare_sections, replay_sections
 from parity.report.document import Block, Code, Document, Section, Table, Text
-from parity.report.results import CheckResult, CompareResult, ReplayResult, Result
+from parity.results.check import CheckResult
+from parity.results.common import Result
+from parity.results.compare import CompareResult, ReplayResult
 from parity.wording import counted, listed
 
 

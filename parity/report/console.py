@@ -11,7 +11,7 @@ from rich.text import Text as RichText
 
 from parity.report.compose import compose
 from parity.report.document import Block, SideBySide, Steps, Table, Text
-from parity.report.results import Result
+from parity.results.common import Result
 from parity.runtime.terminal import printable
 
 

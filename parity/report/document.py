@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from math import ceil, floor, log10
 from typing import Literal
 
-from parity.report.results import Points
+from parity.results.common import Points
 
 
 @dataclass(frozen=True)

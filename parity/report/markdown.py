@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from parity.report.compose import compose
 from parity.report.document import Block, Code, SideBySide, Steps, Table, Text
-from parity.report.results import Result
+from parity.results.common import Result
 from parity.runtime.terminal import printable
 
 # Inline markup, the start of a list or heading, and what would turn into a link.

@@ -9,7 +9,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from parity.report.compose import compose
-from parity.report.results import Result
+from parity.results.common import Result
 from parity.runtime.terminal import printable
 
 

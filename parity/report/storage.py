@@ -1,9 +1,7 @@
 """Results on disk. Nothing is overwritten, and nothing is ever seen half-written."""
 
 import itertools
-import json
 import os
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,25 +9,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from parity.errors import InputError
-from parity.report.results import FORMAT, CheckResult, CompareResult, ReplayResult, Result
+from parity.report.markdown import to_markdown
+from parity.report.page import to_html
+from parity.results.common import Result
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_KINDS = {"compare": CompareResult, "replay": ReplayResult, "check": CheckResult}
-_FORMULA = re.compile(r"(?![-+]?[\d.]*$)[-+=@\t\r]")
-
-
-def looks_like_formula(text: str) -> bool:
-    return bool(_FORMULA.match(text))
-
-
-def spreadsheet_text(text: str) -> str:
-    """With the apostrophe that stops a spreadsheet from running it, if it needs one."""
-    return f"'{text}" if looks_like_formula(text) else text
 
 
 @contextmanager
@@ -68,8 +54,8 @@ def save_table(table: "pd.DataFrame", path: Path) -> None:
 def save(result: Result, out: Path, tables: "dict[str, pd.DataFrame]") -> Path:
     texts = {
         "result.json": result.to_json(),
-        "report.html": result.to_html(),
-        "report.md": result.to_markdown(),
+        "report.html": to_html(result),
+        "report.md": to_markdown(result),
     }
     stem = f"{result.kind}-{datetime.now():%Y%m%d-%H%M%S}"
     with _staging(out) as staging:
@@ -88,16 +74,3 @@ def save(result: Result, out: Path, tables: "dict[str, pd.DataFrame]") -> Path:
                 if not folder.exists():
                     raise
     return folder
-
-
-def load(path: Path) -> Result:
-    path = path / "result.json" if path.is_dir() else path
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise InputError(f"it has format {stored['format']}; upgrade stack-parity to read it")
-        result: Result = msgspec.convert(stored, _KINDS[stored["kind"]])
-    except (OSError, ValueError, LookupError, TypeError, msgspec.ValidationError) as error:
-        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path} is not a result that can be read: {reason}.") from None
-    return result

@@ -1,58 +1,29 @@
-"""A Dask cluster as joblib's back end."""
+"""Run numbered tasks on a Dask cluster."""
 
 import pickle
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from importlib import metadata
+from time import monotonic
 from typing import Any
 
 import joblib
-from joblib._dask import DaskDistributedBackend
 
 from parity.errors import InputError
+from parity.runtime.parallel import Task
 
-_PATIENCE = 10  # seconds, for the scheduler and again for its first worker
-
-
-class _Backend(DaskDistributedBackend):  # type: ignore[misc]
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        """Told of one thread in the cluster, joblib would do the work itself."""
-        return max(2, int(super().effective_n_jobs(n_jobs)))
-
-    def submit(self, func: Any, callback: Callable[[Any], None]) -> Any:
-        """joblib would wait for ever for a task that Dask has given up on."""
-
-        def report_failure(done: Future[Any]) -> None:
-            if error := done.exception():
-                callback(InputError(f"The Dask cluster could not run a fold: {error!r}"))
-
-        future = super().submit(func, callback)
-        future.add_done_callback(report_failure)
-        return future
+_PATIENCE = 10  # seconds: for the scheduler, for its first worker, and for one after the last
 
 
-def sealed(task: Callable[[int], Any]) -> Callable[[int], Any]:
-    """The task as bytes that only the worker opens, so that the scheduler needs none of our code,
-    and a worker that lacks the user's fails the task instead of stalling."""
-    contents = pickle.dumps(joblib.wrap_non_picklable_objects(task, keep_wrapper=False))
-
-    def open_and_run(index: int) -> Any:
-        from threadpoolctl import threadpool_limits
-
-        from parity.runtime.user_code import explained
-
-        with explained("Loading the recipe on a Dask worker"):
-            opened = pickle.loads(contents)
-        with threadpool_limits(1):
-            return opened(index)
-
-    return open_and_run
+def has_active_client() -> bool:
+    with suppress(KeyError, ValueError):
+        return bool(sys.modules["distributed"].default_client())
+    return False
 
 
-@contextmanager
-def on_cluster(address: str | None) -> Iterator[None]:
-    """The cluster at `address`, or else that of the active client."""
+def on_cluster(address: str | None, task: Task, count: int) -> Iterator[tuple[int, Any]]:
+    """On the cluster at `address`, or else on that of the active client."""
     try:
         import distributed
     except ImportError:
@@ -68,8 +39,51 @@ def on_cluster(address: str | None) -> Iterator[None]:
                 f"{error}. Start `dask scheduler`, then `dask worker ADDRESS`."
             ) from None
         _refuse_unfit_workers(client)
-        with joblib.parallel_config(_Backend(client=client), n_jobs=-1):
-            yield
+        waiting = set(client.map(_sealed(task), range(count), pure=False))
+        cleanup.callback(client.cancel, list(waiting))
+        yield from _as_they_finish(client, waiting)
+
+
+def _as_they_finish(client: Any, waiting: set[Any]) -> Iterator[tuple[int, Any]]:
+    from distributed import KilledWorker, wait
+
+    staffed = monotonic()
+    while waiting:
+        with suppress(TimeoutError):
+            for future in wait(waiting, timeout=1, return_when="FIRST_COMPLETED").done:
+                try:
+                    # It times out if the worker has died since; Dask then runs the task again.
+                    yield future.result(timeout=_PATIENCE)
+                except KilledWorker as error:
+                    raise InputError(f"The Dask cluster could not run a fold: {error}") from None
+                waiting.remove(future)
+        if client.nthreads():
+            staffed = monotonic()
+        elif monotonic() - staffed > _PATIENCE:
+            raise InputError(
+                f"The Dask cluster lost every worker, and none came back in {_PATIENCE} seconds. "
+                "Start one with `dask worker ADDRESS`, and run again."
+            )
+
+
+def _sealed(task: Task) -> Any:
+    """The task as bytes that only the worker opens, so that the scheduler needs none of our code,
+    and a worker that lacks the user's fails the task instead of stalling. The table travels in
+    it too: as an argument, Dask would park it on one worker, and lose it with that worker."""
+    contents = pickle.dumps(joblib.wrap_non_picklable_objects(task, keep_wrapper=False))
+
+    def open_and_run(index: int) -> tuple[int, Any]:
+        from threadpoolctl import threadpool_limits
+
+        from parity.runtime.parallel import run_alone
+        from parity.runtime.user_code import explained
+
+        with explained("Loading the recipe on a Dask worker"):
+            opened = pickle.loads(contents)
+        with threadpool_limits(1):
+            return run_alone(opened, index)
+
+    return open_and_run
 
 
 def _refuse_unfit_workers(client: Any) -> None:

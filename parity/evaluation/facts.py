@@ -7,7 +7,7 @@ from typing import Any
 from parity.data.dataset import Dataset
 from parity.data.folds import Folds
 from parity.options import Options
-from parity.report.results import DataFacts, FoldFacts
+from parity.results.common import DataFacts, FoldFacts
 
 
 def common_facts(

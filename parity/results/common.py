@@ -1,0 +1,49 @@
+"""What every result has. Results are frozen and whole in JSON, and every report is drawn from one.
+
+Users keep these files. A new key needs only a default, which says that it is not known. Any other
+change needs a new `FORMAT`, and a migration in `formats.py`.
+"""
+
+import json
+from dataclasses import dataclass
+
+import msgspec
+
+FORMAT = 1
+
+Points = list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class DataFacts:
+    name: str
+    target: str
+    rows: int
+    features: list[str]
+    classes: list[str]
+    positive: str | None
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class FoldFacts:
+    scheme: str
+    count: int
+    repeats: int
+    seeds: list[int]
+    fingerprint: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result:
+    format: int = FORMAT
+    kind: str
+    answer: str
+    notes: list[str]
+    data: DataFacts
+    seed: int
+    command: str
+    versions: dict[str, str]
+
+    def to_json(self) -> str:
+        return json.dumps(msgspec.to_builtins(self), indent=1, allow_nan=False) + "\n"
