@@ -8,6 +8,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from parity.options import Options
+from parity.runtime import user_code
 from parity.runtime.process import set_up_worker
 
 Task = Callable[[int], Any]
@@ -40,6 +41,7 @@ class Cores:
             inner_max_num_threads=1,
             max_nbytes=None,  # a memory-mapped copy would outlive an interrupted run
             initializer=set_up_worker,
+            initargs=(user_code.generation(),),  # workers are kept for as long as this is equal
         )
 
     def __call__(self, task: Task, count: int) -> Iterator[tuple[int, Any]]:

@@ -36,7 +36,7 @@ def _collect_rarely() -> None:
     gc.set_threshold(100_000)
 
 
-def set_up_worker() -> None:
+def set_up_worker(_generation: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
     _collect_rarely()
 

@@ -2,18 +2,24 @@
 
 import importlib
 import inspect
+import runpy
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from parity.errors import InputError, ParityError
 
+_OURS = ("parity", "python_impl", "r_reference")
+_folders: list[str] = []  # one for each load
+_imported: set[str] = set()  # the user's modules that the last load brought in
+
 
 @contextmanager
-def explained(doing: str) -> Iterator[None]:
+def explained(doing: str, hint: str = "") -> Iterator[None]:
     """Turn what a model raises into a message that says where."""
     try:
         yield
@@ -24,10 +30,10 @@ def explained(doing: str) -> Iterator[None]:
             f" ({Path(frame.filename).name}, line {frame.lineno})"
             for frame in traceback.extract_tb(error.__traceback__)
             if Path(frame.filename).is_relative_to(Path.cwd())
-            and not {"site-packages", "parity", "python_impl"} & set(Path(frame.filename).parts)
+            and not {"site-packages", *_OURS} & set(Path(frame.filename).parts)
         ]
         raise InputError(
-            f"{doing} failed{own[-1] if own else ''}: {type(error).__name__}: {error}"
+            f"{doing} failed{own[-1] if own else ''}: {type(error).__name__}: {error}{hint}"
         ) from error
 
 
@@ -38,13 +44,59 @@ def load(reference: Any, option: str) -> Any:
     module, _, name = reference.rpartition(":")
     if not module or not name:
         raise InputError(f"{option} is {reference!r}; expected MODULE:NAME, such as my_code:model.")
-    folder = Path.cwd()
-    if module.endswith(".py"):
-        folder, module = Path(module).resolve().parent, Path(module).stem
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
+    folder, file, is_file = Path.cwd(), Path(module).resolve(), module.endswith(".py")
+    if is_file:
+        if not file.is_file():
+            raise InputError(f"{option} {reference}: there is no file {module}.")
+        folder, module = file.parent, file.stem
     with explained(f"Loading {option} {reference}"):
-        return getattr(importlib.import_module(module), name)
+        found = _import_afresh(module, folder) if not is_file or module.isidentifier() else None
+        if is_file and _home_of(found) != file:  # its name cannot be imported, or is a library's
+            found = SimpleNamespace(**runpy.run_path(str(file)))
+        return getattr(found, name)
+
+
+def generation() -> int:
+    """Changes whenever worker processes would hold other code than this one."""
+    return len(_folders)
+
+
+def _import_afresh(name: str, folder: Path) -> Any:
+    """Python would give the `port.py` that it saw first, in any folder, and as it was then."""
+    for loaded, module in list(sys.modules.items()):
+        if loaded in _imported or _hides(_home_of(module), folder / loaded.partition(".")[0]):
+            del sys.modules[loaded]
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry not in _folders)]
+    _folders.append(str(folder))
+    importlib.invalidate_caches()
+    before, caching = set(sys.modules), sys.dont_write_bytecode
+    sys.dont_write_bytecode = True  # cached bytecode misses an edit made within the same second
+    try:
+        return importlib.import_module(name)
+    finally:
+        sys.dont_write_bytecode = caching
+        homes = {new: _home_of(sys.modules[new]) for new in sys.modules.keys() - before}
+        _imported.clear()
+        _imported.update(new for new, home in homes.items() if home and home.is_relative_to(folder))
+
+
+def _hides(home: Path | None, stem: Path) -> bool:
+    """Whether a module from elsewhere stands in for the file or the package at `stem`."""
+    file = stem.with_name(f"{stem.name}.py")
+    if home is None or home == file or home.is_relative_to(stem):
+        return False
+    return file.is_file() or (stem / "__init__.py").is_file()
+
+
+def _home_of(module: Any) -> Path | None:
+    """The file of a module of the user's. None for a library, and for ours."""
+    spec = getattr(module, "__dict__", {}).get("__spec__")
+    if not (spec and spec.has_location and spec.origin.endswith(".py")):
+        return None
+    is_library = spec.origin.startswith((sys.base_prefix + "/lib", sys.prefix + "/lib"))
+    if is_library or "site-packages" in spec.origin or spec.name.partition(".")[0] in _OURS:
+        return None
+    return Path(spec.origin).resolve()
 
 
 def build(source: Any, **offered: Any) -> Any:
