@@ -1,72 +1,90 @@
-"""How often R under other seeds is called `different`. The exact port draws R's forests."""
+"""How often R is called `different` from R under other seeds."""
 
-from collections.abc import Iterator
+import tempfile
+from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.base import BaseEstimator
 
-import parity
 from benchmarks.measure import header, row
 from benchmarks.tables import synthetic
-from parity.comparison.judge import Trial, judge
-from parity.comparison.outputs import Output, PreparedFold, ROutput
-from parity.comparison.ports import Port, built_in_port
-from parity.comparison.stages import check_predictions
-from parity.comparison.trials import prepare_fold
-from parity.data.dataset import load_dataset
-from parity.data.folds import make_folds
-from parity.evaluation.loop import Fold
+from parity.comparison.run import run_comparison
 from parity.options import CompareOptions
+from r_reference.session import RSession
+from r_reference.values import to_frame
+from r_reference.workers import RWorkers
 
 RUNS = 200
+FOREST = """
+fit_predict <- function(train, test) {
+  forest <- randomForest(y ~ ., train, ntree = 25)
+  made <- predict(forest, test)
+  if (is.numeric(made)) return(made)
+  list(labels = made, probabilities = predict(forest, test, type = "prob"))
+}
+"""
+LABELS = "fit_predict <- function(train, test) predict(randomForest(y ~ ., train, ntree=25), test)"
+SUBSAMPLED = """
+fit_predict <- function(train, test) predict(lm(y ~ n0, train[sample(nrow(train), 60), ]), test)
+"""
 
 
-def as_r(run: Output) -> ROutput:
-    kept = {name: getattr(run, name) for name in ("rows", "labels", "probabilities", "trees")}
-    return ROutput(
-        **kept,
-        counts=np.zeros(4),
-        rates=(0, 0),
-        random=True,
-        tolerance=0,
-        aliased=None,
-        separated=False,
-    )
+class RAgain(BaseEstimator):
+    """A port that is the R script itself, under another seed."""
+
+    session: ClassVar[RSession]
+
+    def __init__(self, classes: int, seed: int = 0) -> None:
+        self.classes, self.seed = classes, seed
+
+    def fit(self, X: pd.DataFrame, y: Any) -> "RAgain":
+        self.train_ = X.assign(y=y)
+        return self
+
+    def predict(self, X: pd.DataFrame) -> Any:
+        table = pd.concat([self.train_, X.assign(y=0)])
+        if self.classes:
+            table["y"] = pd.Categorical(table["y"], range(self.classes))
+        arguments = to_frame(table), len(self.train_), "y", self.seed + 1, 1, ("model",)
+        self.made_ = self.session.call("run_fold", *arguments)["model"]
+        return self.made_["values"]
+
+    def predict_proba(self, X: pd.DataFrame) -> Any:
+        given = self.made_["probabilities"]
+        return np.eye(self.classes)[self.made_["values"].astype(int)] if given is None else given
 
 
-def statuses(port: Port, folds: list[PreparedFold], random: np.random.Generator) -> Iterator[str]:
-    for arm in port.arms:
-        trials, others = [], []
-        for fold in folds:
-            first, own, *rest = (
-                port.run(fold, arm, int(s)) for s in random.integers(10**9, size=4)
-            )
-            checks = check_predictions(as_r(first), own, fold, ["0", "1"])
-            trials.append(Trial(as_r(first), own, fold.y_test, checks))
-            others.append(list[Output](rest))
-        yield judge(trials, others, CompareOptions.margin, aliased=False).status
-
-
-def false_alarms(table: pd.DataFrame, runs: int, trees: int) -> int:
-    """Each run has its own folds and seeds, and counts if either arm is `different`."""
-    data = load_dataset(table, CompareOptions(target="y"), "classification")
-    port, alarms = built_in_port("exact", trees, ("forest", "stack")), 0
-    for seed in range(runs):
-        folds = make_folds(data, CompareOptions(target="y", seed=seed), repeats=1)
-        prepared = [
-            prepare_fold(Fold(i, s.name, s.seed, data.take(s.train), data.take(s.test)))[0]
-            for i, s in enumerate(folds)
-        ]
-        alarms += "different" in statuses(port, prepared, np.random.default_rng(seed))
-    return alarms
+def statuses(table: pd.DataFrame, script: str, runs: int, folds: int) -> list[str]:
+    """Each run has its own folds and seeds. One fold is a split of 70 to 30."""
+    port = RAgain(0 if table["y"].dtype.kind == "f" else table["y"].nunique())
+    with tempfile.TemporaryDirectory() as folder, RWorkers(1) as workers:
+        (path := Path(folder) / "model.R").write_text(script)
+        settings: dict[str, Any] = {"folds": folds}
+        if folds == 1:
+            settings = {"folds_file": Path(folder) / "split.csv"}
+            split = np.where(np.arange(len(table)) % 10 < 7, "train", "test")
+            pd.DataFrame({"fold": split}).to_csv(settings["folds_file"])
+        workers.ready()
+        RAgain.session = workers.sessions[0]
+        settings |= {"r_script": path, "port": port, "jobs": 1, "progress": False}
+        options = [CompareOptions("y", seed=seed, **settings) for seed in range(runs)]
+        return [run_comparison(table, chosen, workers)[0].status for chosen in options]
 
 
 def main() -> None:
-    tables = {
-        "300 rows of the demo table": pd.read_csv(parity.demo_table(), sep="\t")[:300],
-        "200 × 20 numbers": synthetic(200, numbers=20),
-        "300 × (3 numbers + 3 factors)": synthetic(300, numbers=3, factors=3),
+    two, three, numbers = (synthetic(200, numbers=3, factors=2, classes=k) for k in (2, 3, 0))
+    cases = {
+        "Forest, two classes": (two, FOREST, 10),
+        "Forest, three classes": (three, FOREST, 10),
+        "Forest, numbers": (numbers, FOREST, 10),
+        "Forest, two classes, labels only": (two, LABELS, 3),
+        "Forest, three classes, one split": (three, FOREST, 1),
+        "`lm` on a random subsample, one split": (numbers, SUBSAMPLED, 1),
     }
-    header("Table, 100 trees", "Runs", "Called `different`")
-    for name, table in tables.items():
-        row(name, RUNS, false_alarms(table, RUNS, trees=100))
+    found = Parallel(-1)(delayed(statuses)(t, s, RUNS, folds) for t, s, folds in cases.values())
+    header("R's model", "Folds", "Runs", "Called `different`")
+    for (name, (*_, folds)), own in zip(cases.items(), found, strict=True):
+        row(name, folds, RUNS, own.count("different"))

@@ -115,6 +115,8 @@ class PreparedOptions(Options):
     keep: Sequence[str] = option((), "COLUMN", "Use a column that would be left out. Repeatable.")
     group: str | None = option(None, "COLUMN", "Keep rows with the same value in one fold.")
     time: str | None = option(None, "COLUMN", "Train only on rows that are earlier by this column.")
+    task: str | None = option(None, "TASK", "'classification' or 'regression'.", choices=_TASKS)
+    prepare: bool = option(False, "", "Fill gaps and fix the levels for your own code too.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +137,7 @@ class CompareOptions(FoldOptions):
         None, "FILE", "R functions that replace ours, or fit_predict."
     )
     port: Any = option(None, "MODULE:NAME", "Your estimator, or a function that returns it.")
-    margin: float = option(0.02, "X", "Precision and recall this close count as equivalent.")
+    margin: float = option(0.02, "X", "A port this close counts as equivalent.")
 
     def __post_init__(self) -> None:
         refuse_margin_in_points(self.margin)
@@ -144,7 +146,6 @@ class CompareOptions(FoldOptions):
 @dataclass(frozen=True, kw_only=True)
 class RecipeOptions(PreparedOptions):
     recipe: Any = option(None, "NAME", "glm-forest, oof-boost, nested-ridge or MODULE:NAME.")
-    task: str | None = option(None, "TASK", "'classification' or 'regression'.", choices=_TASKS)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,13 @@ def in_level_order(values: Iterable[Any]) -> list[Any]:
     return sorted(values, key=lambda v: (v.casefold(), v.swapcase()) if isinstance(v, str) else v)
 
 
+def as_days(moments: pd.Series) -> Floats:
+    """Since 1970, as R holds a date."""
+    if moments.dtype.kind == "M":
+        moments = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    return np.array(moments / pd.Timedelta(days=1), dtype=float)
+
+
 def levels_of(column: pd.Series, only_present: bool) -> list[Any]:
     if column.dtype != "category":
         return in_level_order(column.dropna().unique())
@@ -25,7 +32,7 @@ def levels_of(column: pd.Series, only_present: bool) -> list[Any]:
 
 
 def factor_positions(frame: pd.DataFrame) -> list[int]:
-    return [i for i, dtype in enumerate(frame.dtypes) if dtype.kind not in "biuf"]
+    return [i for i, dtype in enumerate(frame.dtypes) if dtype.kind not in "biufMm"]
 
 
 @dataclass(frozen=True)
@@ -40,9 +47,6 @@ class Encoding:
     def learn(cls, frame: pd.DataFrame, only_present: bool) -> Self:
         """R's glm forgets the levels that no training row has; its forest keeps them."""
         factors = {at: frame.iloc[:, at] for at in factor_positions(frame)}
-        for column in factors.values():
-            if column.dtype.kind in "Mm":
-                raise ValueError(f"Column {column.name!r} holds times. Turn them into numbers.")
         return cls(
             [str(name) for name in frame.columns],
             {at: levels_of(column, only_present) for at, column in factors.items()},
@@ -58,13 +62,17 @@ class Encoding:
 
     def matrix(self, frame: pd.DataFrame) -> Floats:
         """One column per feature. Levels count from 0, and from 1 where they act as numbers."""
-        if not self.levels:
+        if all(dtype.kind in "biuf" for dtype in frame.dtypes) and not self.levels:
             x: Floats = frame.to_numpy(dtype=float, na_value=np.nan)
         else:
             x = np.empty(frame.shape, order="F")
             for at, (_, column) in enumerate(frame.items()):
-                is_factor = at in self.levels
-                x[:, at] = self._codes(at, column) if is_factor else column.astype(float)
+                if at in self.levels:
+                    x[:, at] = self._codes(at, column)
+                else:
+                    x[:, at] = (
+                        as_days(column) if column.dtype.kind in "Mm" else column.astype(float)
+                    )
         if not np.isfinite(x).all():
             row, at = np.argwhere(~np.isfinite(x))[0]
             what = "a missing value (NaN)" if np.isnan(x[row, at]) else "an infinite value"

@@ -93,7 +93,7 @@ class Stack(BaseEstimator):  # type: ignore[misc]
 
     def fit_layer(self, X: Any, y: Array) -> Layer:
         """Fit every member on these rows. Classes are given by their place in `classes_`."""
-        layer = Layer(self._fit_prepare(X, y), {})
+        layer = Layer(self.fit_preparation(X, y), {})
         prepared = layer.prepared(X)
         for name, member in self.members:
             layer.models[name] = fit_clone(member, prepared, y, self.class_count_)
@@ -152,7 +152,7 @@ class Stack(BaseEstimator):  # type: ignore[misc]
         refit = self.new_rows == "refit"
 
         def fit_on_all_rows() -> Layer:
-            return self.fit_layer(X, y) if refit else Layer(self._fit_prepare(X, y), {})
+            return self.fit_layer(X, y) if refit else Layer(self.fit_preparation(X, y), {})
 
         def hold_out(train: Integers, test: Integers) -> tuple[Floats, Layer | None]:
             layer = self.fit_layer(take_rows(X, train), y[train])
@@ -192,7 +192,7 @@ class Stack(BaseEstimator):  # type: ignore[misc]
             return model.predict(X).astype(float)
         return model.probabilities(X)[:, 1 if self.class_count_ == 2 else 0 :]
 
-    def _fit_prepare(self, X: Any, y: Array) -> Any:
+    def fit_preparation(self, X: Any, y: Array) -> Any:
         return None if self.prepare is None else clone(self.prepare).fit(X, y)
 
     def _checked(self, X: Any, fitting: bool) -> Any:

@@ -3,8 +3,19 @@
 # A start-up file may have chosen another generator.
 RNGkind("Mersenne-Twister", "Inversion", "Rejection")
 
-.as_factor <- function(codes, levels, ordered) {
-  structure(codes, levels = levels, class = c(if (ordered) "ordered", "factor"))
+.as_column <- function(values, class, labels) {
+  values[is.na(values)] <- NA # and not NaN
+  switch(class,
+    numeric = values,
+    integer = as.integer(values),
+    logical = as.logical(values),
+    character = labels[values],
+    factor = structure(as.integer(values), levels = labels, class = "factor"),
+    ordered = structure(as.integer(values), levels = labels, class = c("ordered", "factor")),
+    Date = .Date(values),
+    POSIXct = .POSIXct(values, labels),
+    difftime = .difftime(values, "days")
+  )
 }
 
 .as_frame <- function(columns, row_names) {
@@ -44,9 +55,24 @@ RNGkind("Mersenne-Twister", "Inversion", "Rejection")
 .source_script <- function(path) {
   lines <- sub("^\ufeff", "", readLines(path, encoding = "UTF-8", warn = FALSE))
   eval(parse(text = lines, keep.source = FALSE, encoding = "UTF-8"), globalenv())
-  own <- Filter(is.function, mget(.replaceable, globalenv(), ifnotfound = list(NULL)))
-  list2env(own, .reference)
-  as.list(names(own))
+  own <- names(Filter(is.function, mget(.replaceable, globalenv(), ifnotfound = list(NULL))))
+  for (name in own) assign(name, .noting_calls(name), .reference)
+  if ("fit_predict" %in% own) start_watching()
+  as.list(own)
+}
+
+.called <- character()
+
+.noting_calls <- function(name) {
+  note <- function() .called <<- union(.called, name)
+  as.function(c(alist(... = ), bquote({
+    .(note)()
+    .(as.name(name))(...)
+  })), globalenv())
+}
+
+.functions_called <- function() {
+  as.list(.called)
 }
 
 .start_replay <- function(d, target, seed) {

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from rpy2.rinterface_lib import callbacks, embedded
 
-from r_reference.values import Factor, Frame
+from r_reference.values import Column, Frame
 
-_FILES = ("helpers.R", "experiment.R", "fold.R", "bridge.R")
+_FILES = ("helpers.R", "experiment.R", "fits.R", "fold.R", "own_model.R", "bridge.R")
 
 
 def _write_to_console(text: str) -> None:
@@ -47,10 +47,8 @@ def _to_r(value: Any) -> Any:
         columns = _to_r(list(value.columns.values()))
         columns.names = r.StrSexpVector(list(value.columns))
         return _reference()[".as_frame"](columns, _to_r(value.row_names))
-    if isinstance(value, Factor):
-        codes = np.where(value.codes < 0, -(2**31), value.codes.astype(np.int32) + 1)  # R's NA
-        vector = r.IntSexpVector.from_memoryview(codes.astype(np.int32).data)
-        return _reference()[".as_factor"](vector, r.StrSexpVector(value.levels), value.ordered)
+    if isinstance(value, Column):
+        return _reference()[".as_column"](*map(_to_r, value))
     if isinstance(value, np.ndarray):
         return r.FloatSexpVector.from_memoryview(np.array(value, dtype=float).data)
     if isinstance(value, list):

@@ -2,17 +2,14 @@
 
 suppressPackageStartupMessages(library(randomForest))
 
-options(
-  # BLAS may round equal rows differently, and the forest would then split between them.
-  matprod = "internal",
-  contrasts = c(unordered = "contr.treatment", ordered = "contr.treatment")
-)
-
 features_of <- function(d) {
   d[names(d) != "y"]
 }
 
+# R's default gives ordered factors polynomials: the same model, in other columns than a port's.
 fit_glm <- function(train) {
+  before <- options(matprod = "internal", contrasts = c("contr.treatment", "contr.treatment"))
+  on.exit(options(before))
   glm(y ~ ., family = binomial, data = train)
 }
 

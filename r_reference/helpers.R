@@ -20,6 +20,9 @@ cv.test <- function(d, k) {
 
 # `d` with the glm's probability of the second class as a new last column.
 stacking <- function(d, m) {
+  # BLAS may round equal rows differently, and the forest would then split between them.
+  before <- options(matprod = "internal")
+  on.exit(options(before))
   d$stacking <- unname(predict(m, newdata = d, type = "response"))
   d
 }

@@ -28,6 +28,13 @@ def r():
         yield workers.sessions[0]
 
 
+@pytest.fixture(scope="session")
+def workers(r):
+    """For comparisons without a script, which would leave its functions behind."""
+    with RWorkers(1) as started:
+        yield started
+
+
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -14,6 +14,7 @@ from parity.options import PreparedOptions
 
 ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "data" / "inputs"
+PORTS = ROOT / "tests" / "data" / "ports"
 MIXED = INPUTS / "ordinary_mixed.csv"
 PARITY = [sys.executable, "-m", "parity"]
 QUICK = {"trees": 15, "folds": 3, "progress": False}
@@ -59,4 +60,14 @@ def without_r(tmp_path):
 
 
 def run_r(r, code):
-    subprocess.run([r.home / "bin" / "Rscript", "-e", code], check=True)
+    subprocess.run([r.home / "bin" / "Rscript", "-"], input=code, text=True, check=True)
+
+
+def script(text):
+    Path("own.R").write_text(text, encoding="utf-8")
+    return "own.R"
+
+
+def saved_csv(table, name="t.csv"):
+    table.to_csv(name, index=False)
+    return name

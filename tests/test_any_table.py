@@ -1,18 +1,18 @@
 """Whatever the table, the outcome is a result or the project's own error."""
 
 import csv
+import html
 import json
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import parity
 from parity.comparison.run import run_comparison
 from parity.options import CompareOptions
-from r_reference.workers import RWorkers
+from parity.report.page import to_html
 
 ODD = st.sampled_from(
     ["", "NA", " ", "inf", "1e-320", "1,5", "Total", '"', "\n", "A", "2024-01-31"]
@@ -50,42 +50,53 @@ def written(rows):
     return "t.csv"
 
 
-@settings(max_examples=150)
-@given(
-    tables(),
-    st.sampled_from([[], [], ["--group=x"], ["--time=x"], ["--metric=auc"], ["--categorical=x"]]),
-)
-def test_check(cli, rows, more):
-    quick = ["--trees=2", "--folds=2", "--repeats=1", "--jobs=1", "--json"]
-    code, printed, said = cli("check", written(rows), "--target=y", *quick, *more)
-    assert (code, "Error: " in said) == (2, True) or (code, "verdict" in json.loads(printed)) == (
-        0,
-        True,
-    )
+def assert_answers_or_refuses(cli, command, examples, mores):
+    """Some tables must get an answer, or refusing all would pass."""
+    codes = []
+
+    @settings(max_examples=examples)
+    @given(tables(), st.sampled_from(mores))
+    def run(rows, more):
+        Path("out.csv").unlink(missing_ok=True)
+        code, printed, said = cli(
+            command, written(rows), "--target=y", "--trees=2", "--json", *more
+        )
+        assert (code, "Error: " in said) in [(0, False), (2, True)]
+        assert code or json.loads(printed)["kind"] == command
+        codes.append(code)
+
+    run()
+    assert codes.count(0) >= 3
 
 
-@settings(max_examples=100)
-@given(tables(), st.sampled_from(["replay", "predict"]))
-def test_replay_and_predict(cli, rows, command):
-    Path("out.csv").unlink(missing_ok=True)
-    more = ["t.csv", "-o", "out.csv", "--jobs=1"] if command == "predict" else ["--folds=2"]
-    code, _, said = cli(command, written(rows), "--target=y", "--trees=2", *more)
-    assert (code, "Error: " in said) in [(0, False), (2, True)]
+def test_check(cli):
+    quick = ["--folds=2", "--repeats=1", "--jobs=1"]
+    mores = [[], [], ["--group=x"], ["--time=x"], ["--metric=auc"], ["--categorical=x"]]
+    assert_answers_or_refuses(cli, "check", 150, [quick + more for more in mores])
 
 
-@pytest.fixture(scope="module")
-def workers(r):
-    with RWorkers(1) as started:
-        yield started
+def test_replay(cli):
+    assert_answers_or_refuses(cli, "replay", 100, [["--folds=2"]])
 
 
-@settings(max_examples=150)
-@given(tables())
-def test_compare(workers, rows):
-    options = CompareOptions(target="y", trees=3, folds=2, progress=False)
-    with suppress(parity.InputError):
-        result, _ = run_comparison(written(rows), options, workers)
-        assert result.status in result.to_html()
+def test_predict(cli):
+    assert_answers_or_refuses(cli, "predict", 60, [["t.csv", "-o", "out.csv", "--jobs=1"]])
+
+
+def test_compare(workers):
+    statuses = []
+
+    @settings(max_examples=150)
+    @given(tables())
+    def compare(rows):
+        options = CompareOptions(target="y", trees=3, folds=2, progress=False)
+        with suppress(parity.InputError):
+            result, _ = run_comparison(written(rows), options, workers)
+            assert result.answer in html.unescape(to_html(result))
+            statuses.append(result.status)
+
+    compare()
+    assert statuses.count("identical") >= 5
 
 
 @settings(max_examples=200)

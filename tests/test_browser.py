@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 import parity
-from tests.support import QUICK, make_table
+from tests.support import QUICK, make_table, script
 
 pytestmark = pytest.mark.browser
 
@@ -33,8 +34,15 @@ def hostile(classes=("いいえ", MARKUP)):
     return make_table(classes=classes).rename(columns=NAMES)
 
 
+def own_model(table, port=None):
+    own = script("fit_predict <- function(train, test) test$y")
+    return parity.compare(table, "y", r_script=own, port=port or DummyClassifier(), folds=3)
+
+
 REPORTS = {
     "compare": lambda: parity.compare(hostile(), "y", **QUICK),
+    "compare of classes": lambda: own_model(hostile(("いいえ", MARKUP, *"cdefgh"))),
+    "compare of numbers": lambda: own_model(hostile(()), DummyRegressor()),
     "replay": lambda: parity.replay(hostile(), "y", **QUICK),
     "check of classes": lambda: parity.check(hostile(), "y", **QUICK),
     "check of numbers": lambda: parity.check(hostile(()), "y", repeats=1, **QUICK),

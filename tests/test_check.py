@@ -11,7 +11,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -135,7 +135,7 @@ def test_models_that_all_predict_one_class_are_inconclusive():
 
 
 def test_the_target_picks_the_recipe_unless_the_task_is_given():
-    table = make_table(classes=(1, 2, 3))
+    table = make_table(classes=(1, 2, 3)).astype({"y": int})
     result = parity.check(table, "y", **ONCE)
     assert (result.recipe, "taken for classes" in result.notes[0]) == ("oof-boost", True)
     assert list(result.importances) == [
@@ -199,8 +199,8 @@ BY_NAME = make_column_transformer((OneHotEncoder(), ["g"]), remainder="passthrou
                 ("m", HistGradientBoostingClassifier(max_iter=3, categorical_features=["g"]))
             ]
         },
-        {"members": [("m", make_pipeline(FunctionTransformer(np.arcsinh), LogisticRegression()))]},
-        {"members": [("m", make_pipeline("passthrough", LogisticRegression()))]},
+        {"members": [("m", HistGradientBoostingClassifier(max_iter=3))]},
+        {"members": [("m", parity.RForestClassifier(3))]},
         {"prepare": StandardScaler()},
         {"cv": KFold(3, shuffle=True)},
     ],
@@ -222,7 +222,7 @@ def test_a_users_recipe_from_the_working_folder_runs_in_worker_processes():
     Path("mine.py").write_text(
         "from sklearn.linear_model import LogisticRegression\n"
         "import parity\n"
-        "class Own(LogisticRegression):\n"
+        "class Own(parity.RGlmClassifier):\n"
         "    pass\n"
         "def recipe():\n"
         "    print('noise')\n"

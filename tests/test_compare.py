@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import parity
-from benchmarks.noise import false_alarms
 from tests.support import INPUTS, MIXED, QUICK, make_table, real_table
 
 pytestmark = pytest.mark.usefixtures("r")
@@ -31,10 +30,10 @@ def test_real_tables(name):
         assert sum(vars(engine.arms["stack"].confusion).values()) == result.data.rows
 
 
-def test_a_glm_on_which_r_differs_from_itself_is_different_with_that_as_the_cause():
+def test_a_glm_on_which_r_differs_from_itself_is_not_held_against_the_port():
     result = parity.compare(real_table("house_votes.csv"), "y", engine="exact", trees=5, folds=3)
     judgement = result.engines["exact"].arms["stack"].parity
-    assert (judgement.status, judgement.first_difference) == ("different", "glm")
+    assert (judgement.status, judgement.first_difference) == ("equivalent", "glm")
     assert "R itself moves by" in judgement.causes[0]
 
 
@@ -51,7 +50,7 @@ def test_the_command_writes_a_folder_whose_folds_give_the_same_result_again(cli)
     assert code == 0
     assert printed == (folder / "result.json").read_text()
     first = json.loads(printed)
-    assert (first["format"], first["data"]["positive"]) == (1, "yes")
+    assert (first["format"], first["data"]["positive"]) == (2, "yes")
 
     rows = pd.read_csv(folder / "predictions.csv")
     assert rows["line"].tolist() == list(range(2, 152))
@@ -89,10 +88,6 @@ def test_ordered_factors_groups_and_times_reach_both_sides_alike():
     table["kind"] = pd.Categorical(table["kind"], ["red", "green", "blue"], ordered=True)
     for folds in ({"group": "site"}, {"time": "when"}):
         assert parity.compare(table, "y", engine="exact", **folds, **QUICK).status == "identical"
-
-
-def test_r_under_other_seeds_is_rarely_called_different():
-    assert false_alarms(make_table(150), runs=60, trees=15) <= 0.05 * 60
 
 
 def test_a_forest_too_large_for_r_is_refused_with_the_trees_that_fit():

@@ -9,39 +9,36 @@ from parity.comparison.run import run_comparison
 from parity.data.prepare import Preparation
 from parity.options import CompareOptions
 from python_impl.library import StatsmodelsGlm
-from r_reference.workers import RWorkers
 from tests.support import INPUTS, QUICK, load
 
 IDENTICAL, NOT_DIFFERENT = {"identical"}, {"identical", "equivalent"}
 USABLE = {
-    "ordinary_binary": (IDENTICAL, ""),
-    "ordinary_mixed": (IDENTICAL, ""),
+    "ordinary_binary": (IDENTICAL, None),
+    "ordinary_mixed": (IDENTICAL, None),
     "separation_complete": (IDENTICAL, "separation"),
     "separation_label_copy": (NOT_DIFFERENT, "'copy' alone gives the target away"),
     "aliased_duplicate": (IDENTICAL, "'b2' in 1 training set"),
     "aliased_onehot_sum": (IDENTICAL, "'d2' in 5 training sets, 'total' in 5"),
-    "near_collinear": (NOT_DIFFERENT, ""),
-    "huge_integers": (IDENTICAL, ""),
+    "near_collinear": (NOT_DIFFERENT, None),
+    "huge_integers": (IDENTICAL, None),
     "wide": (NOT_DIFFERENT, "more columns than training rows"),
     "level_only_in_test": (IDENTICAL, "most frequent one ('g' in 1 row)"),
-    "level_absent_from_test": (IDENTICAL, ""),
+    "level_absent_from_test": (IDENTICAL, None),
     "single_level": (IDENTICAL, "only one level: 'g'"),
     "levels_54": (IDENTICAL, "pooled"),
-    "target_01": (IDENTICAL, ""),
-    "target_true_false": (IDENTICAL, ""),
-    "collation_case": (IDENTICAL, ""),
-    "name_stacking": (IDENTICAL, ""),
-    "names_nonsyntactic": (IDENTICAL, ""),
-    "names_japanese": (IDENTICAL, ""),
+    "target_01": (IDENTICAL, "taken for classes"),
+    "target_true_false": (IDENTICAL, None),
+    "collation_case": (IDENTICAL, None),
+    "name_stacking": (IDENTICAL, None),
+    "names_nonsyntactic": (IDENTICAL, None),
+    "names_japanese": (IDENTICAL, None),
     "missing_values": (IDENTICAL, "4 missing cells"),
-    "na_like_words": (IDENTICAL, ""),
+    "na_like_words": (IDENTICAL, None),
 }
 
 
-@pytest.fixture(scope="module")
-def workers(r):
-    with RWorkers(1) as started:
-        yield started
+def assert_noted(note, result):
+    assert note in " ".join(result.notes) if note else result.notes == []
 
 
 def every_fifth_row(name):
@@ -65,7 +62,7 @@ def test_compare(workers, name):
     table = pd.read_csv(INPUTS / f"{name}.csv")
     assert result.engines["exact"].status in statuses
     assert result.engines["sklearn"].first_difference in ("forest", None)
-    assert note in " ".join(result.notes)
+    assert_noted(note, result)
     assert tables["predictions.csv"]["row"].tolist() == list(range(1, len(table) + 1))
     assert result.data.features == [c for c in table if c != "y" and table[c].nunique() > 1]
 
@@ -74,7 +71,7 @@ def test_compare(workers, name):
 def test_check_and_predict(name):
     path = INPUTS / f"{name}.csv"
     result = parity.check(path, "y", trees=5, folds_file=every_fifth_row(name))
-    assert USABLE[name][1] in " ".join(result.notes)
+    assert_noted(USABLE[name][1], result)
     assert len(parity.predict(path, path, "y", trees=5)) == len(pd.read_csv(path))
 
 

@@ -48,7 +48,7 @@ def spy_on(new_rows="refit", **options):
     stack = parity.Stack(
         [("member", Spy("member"))], Spy("final"), passthrough=True, new_rows=new_rows, cv=inner
     )
-    parity.check(TABLE, "y", recipe=stack, folds=4, repeats=1, jobs=1, **options)
+    parity.check(TABLE, "y", recipe=stack, folds=4, repeats=1, jobs=1, prepare=True, **options)
     assert len(uses) >= 4 * 6
 
 

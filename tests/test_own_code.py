@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 
 import parity
-from tests.support import INPUTS, MIXED, QUICK, ROOT, make_table, run_parity
+from tests.support import INPUTS, MIXED, QUICK, ROOT, make_table, run_parity, script
 
 pytestmark = pytest.mark.usefixtures("r")
 
@@ -23,11 +22,6 @@ fit_predict <- function(train, test) {
   list(labels = labels, probabilities = plogis(centred), centred = centred)
 }
 """
-
-
-def script(text):
-    Path("own.R").write_text(text, encoding="utf-8")
-    return "own.R"
 
 
 class Centring(BaseEstimator):
@@ -112,7 +106,8 @@ def test_a_script_can_replace_a_helper_in_compare():
             'fit_predict <- function(train, test) stop("größer")',
             "in fold 1 with own.R: größer .in fit_predict",
         ),
-        ("fit_predict <- function(train, test) 1:3", 'must return one of the labels "no", "yes"'),
+        ("fit_predict <- function(train, test) 1:3", "for each of the 15 test rows"),
+        ("fit_predict <- function(train, test) test$x1", 'one of the labels "no", "yes"'),
         ("fit.predict <- function(train, test) 1", "defines neither fit_predict nor"),
         ("score <- function(p, r) table(p, r)", "four counts"),
         ("stacking <- function(d, m) d", "must add one column"),

@@ -1,40 +1,31 @@
 """Porting faults, each of which must be caught at the right stage."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
 from parity import RForestClassifier, RGlmClassifier, Stack
-from parity.comparison.ports import Port, users_port
 from parity.comparison.run import run_comparison
 from parity.options import CompareOptions
 from python_impl.logit import Glm
-from r_reference.workers import RWorkers
 from tests.support import INPUTS, MIXED
 
 TREES = 30
 
 
-@pytest.fixture(scope="module")
-def judge(r):
+@pytest.fixture
+def judge(workers):
     def judgement(port, table=MIXED):
-        options = CompareOptions(target="y", trees=TREES, folds=5, progress=False)
-        result, _ = run_comparison(table, options, workers, [port])
-        return result.engines["port"].arms["stack"].parity
+        options = CompareOptions(target="y", port=port, trees=TREES, folds=5, progress=False)
+        return run_comparison(table, options, workers)[0].engines["port"].arms["stack"].parity
 
-    with RWorkers(1) as workers:
-        yield judgement
+    return judgement
 
 
-def port_of(glm=None, forest=None, stack=Stack, port=Port, **settings):
+def port_of(glm=None, forest=None, stack=Stack, **settings):
     settings = {"train_on": "in-sample", "passthrough": True} | settings
-    model = stack(
-        [("glm", glm or RGlmClassifier())], forest or RForestClassifier(TREES), **settings
-    )
-    return port(**vars(users_port(model, "stack", TREES, has_factors=True)))
+    return stack([("glm", glm or RGlmClassifier())], forest or RForestClassifier(TREES), **settings)
 
 
 class Flipped(RGlmClassifier):
@@ -70,51 +61,21 @@ class OwnSeed(RForestClassifier):
         return super()._seed() + 1
 
 
-@dataclass(frozen=True)
-class FitsOnTestRows(Port):
-    def run(self, fold, arm, seed):
-        train, y = pd.concat([fold.train, fold.test]), np.concatenate([fold.y_train, fold.y_test])
-
-        class Peeking(RGlmClassifier):
-            def fit(self, *_):
-                return super().fit(train, y)
-
-        return port_of(Peeking()).run(fold, arm, seed)
-
-
-@dataclass(frozen=True)
-class ShiftedFolds(Port):
-    def run(self, fold, arm, seed):
-        rows = pd.concat([fold.train, fold.test])
-        shifted = rows.loc[fold.test.index % len(rows) + 1]
-        return super().run(replace(fold, test=shifted), arm, seed)
-
-
-@dataclass(frozen=True)
-class SwapsPrecisionAndRecall(Port):
-    def score(self, labels, real):
-        scores = super().score(labels, real)
-        return replace(scores, precision=scores.recall, recall=scores.precision)
-
-
-@dataclass(frozen=True)
-class TransposesTheMatrix(Port):
-    def score(self, labels, real):
-        return super().score(real, labels)
+class FitsOnTestRows(RGlmClassifier):
+    def fit(self, X, y):
+        table = pd.read_csv(MIXED)
+        return super().fit(table[list(X)], (table["y"] == "yes").astype(int))
 
 
 FAULTS = {
     "L2 penalty": (port_of(LogisticRegression()), "glm", "L2 penalty"),
     "loose solver": (port_of(LogisticRegression(C=np.inf)), "glm", "solver stops"),
     "flipped class": (port_of(Flipped()), "glm", "flipped"),
-    "glm fitted on test rows": (port_of(port=FitsOnTestRows), "glm", None),
+    "glm fitted on test rows": (port_of(FitsOnTestRows()), "glm", None),
     "design in another order": (port_of(LastLevelFirst()), "design", None),
     "stacking column first": (port_of(stack=ColumnFirst), "stacking", None),
     "out-of-fold column": (port_of(train_on="out-of-fold"), "stacking", None),
-    "shifted folds": (port_of(port=ShiftedFolds), "rows", None),
-    "wrong cutoff": (port_of(forest=HighCutoff(TREES)), "labels", None),
-    "precision and recall swapped": (port_of(port=SwapsPrecisionAndRecall), "scoring", None),
-    "matrix transposed": (port_of(port=TransposesTheMatrix), "scoring", None),
+    "wrong cutoff": (port_of(forest=HighCutoff(TREES)), "labels", "cut-off"),
 }
 
 
@@ -134,7 +95,7 @@ def test_a_deterministic_fault_is_different_at_its_stage(judge, fault):
     ("forest", "cause"),
     [
         (RForestClassifier(TREES, mtry=5), "mtry is 5 and R's is 2"),
-        (RForestClassifier(TREES, nodesize=40), ""),
+        (RForestClassifier(TREES, nodesize=40), None),
         (OwnSeed(TREES), "Seed noise alone"),
     ],
 )
@@ -144,7 +105,7 @@ def test_another_forest_is_placed_by_fold_tree_and_node(judge, forest, cause):
     assert judgement.status != "identical"
     assert (stage.name, stage.fold, stage.tree) == ("forest", 1, 1)
     assert f"fold 1, tree 1, node {stage.node}" in stage.detail
-    assert cause in " ".join(judgement.causes)
+    assert [cause in text for text in judgement.causes] == ([True] if cause else [])
 
 
 def test_aliased_columns_are_named_as_the_cause(judge):

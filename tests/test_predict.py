@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import parity
-from tests.support import make_table, real_table
+from tests.support import make_table, real_table, saved_csv
 
 TRAIN, NEW = make_table(), make_table(30, seed=1).drop(columns="y")
 QUICK = {"trees": 15, "jobs": 1}
@@ -64,7 +64,10 @@ def test_new_rows_are_read_in_the_training_tables_style():
     new = NEW[:2].assign(day=["01/02/2024", "02/03/2024"], code=["1.0", "2"])
     plain = new.assign(day=["2024-02-01", "2024-03-02"], code=[1, 2])
     first, second = (
-        parity.predict(train, rows, "y", model="glm", categorical="code") for rows in (new, plain)
+        parity.predict(
+            saved_csv(train), saved_csv(rows, "new.csv"), "y", model="glm", categorical="code"
+        )
+        for rows in (new, plain)
     )
     pd.testing.assert_frame_equal(first, second)
 

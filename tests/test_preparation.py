@@ -4,10 +4,14 @@ import pytest
 
 from parity import InputError
 from parity.data.prepare import Preparation
-from tests.support import load, make_table
+from tests.support import load, make_table, saved_csv
 
 TABLE = make_table(60)
 DAYS = pd.Series(pd.date_range("2024-01-01", periods=60, freq="5D"))
+
+
+def from_file(table, **options):
+    return load(saved_csv(table), **options).plain()
 
 
 def notes_of(dataset):
@@ -20,7 +24,7 @@ def test_only_rows_without_a_target_are_left_out():
     )
     assert list(dataset.features.index) == [row for row in range(1, 61) if row != 5]
     assert "1 row with no target (row 5)" in notes_of(dataset)
-    assert "8 missing cells" in notes_of(dataset)
+    assert "8 missing cells" in dataset.gap_notes("kept")[0]
 
 
 def test_counters_and_identifiers_go_unless_kept_and_other_numbers_stay():
@@ -38,15 +42,15 @@ def test_codes_become_a_factor_in_the_order_of_their_values():
 
 
 def test_a_few_codes_and_a_recurring_word_are_levels_with_a_note():
-    dataset = load(TABLE.assign(children=["0", "1", "2", "3+"] * 15))
-    assert dataset.kinds["children"] == "factor"
+    dataset = from_file(TABLE.assign(children=["0", "1", "2", "3+"] * 15))
+    assert dataset.features["children"].dtype == "category"
     assert "mixes numbers with text ('3+')" in notes_of(dataset)
 
 
 def test_words_for_missing_are_gaps_among_numbers_and_levels_among_text():
     table = TABLE.astype(str)
     table.loc[0, ["a", "kind"]] = "n/a"
-    features = load(table).features
+    features = from_file(table).features
     assert (np.isnan(features["a"][1]), features["kind"][1]) == (True, "n/a")
 
 
@@ -66,22 +70,22 @@ def test_words_for_missing_are_gaps_among_numbers_and_levels_among_text():
     ],
 )
 def test_dates_are_days(form):
-    dataset = load(TABLE.assign(day=DAYS.dt.strftime(form) if form else DAYS))
+    dataset = from_file(TABLE.assign(day=DAYS.dt.strftime(form) if form else DAYS))
     assert dataset.features["day"].tolist() == list(range(19723, 19723 + 300, 5))
 
 
 def test_a_day_and_month_that_could_be_swapped_are_asked_about():
     table = TABLE.assign(day=["01/02/2024", "03/04/2024"] * 30)
-    with pytest.raises(InputError, match=r"row 1 .*'01/02/2024'.* --date-format"):
-        load(table)
-    assert load(table, date_format="%m/%d/%Y").features["day"][1] == 19724
+    with pytest.raises(InputError, match=r"line 2 .*'01/02/2024'.* --date-format"):
+        from_file(table)
+    assert from_file(table, date_format="%m/%d/%Y").features["day"][1] == 19724
 
 
 def test_two_digit_years_are_not_guessed_at():
     with pytest.raises(InputError, match="'%y-%m-%d'"):
-        load(TABLE.assign(day=DAYS.dt.strftime("%y-%m-%d")))
+        from_file(TABLE.assign(day=DAYS.dt.strftime("%y-%m-%d")))
     with pytest.raises(InputError, match="'31/01/60', whose century"):
-        load(TABLE.assign(day=["31/01/60", "31/01/79"] * 30))
+        from_file(TABLE.assign(day=["31/01/60", "31/01/79"] * 30))
 
 
 @pytest.mark.parametrize(
@@ -92,7 +96,7 @@ def test_two_digit_years_are_not_guessed_at():
     ],
 )
 def test_percentages_and_money(texts, values):
-    assert load(TABLE.assign(x=texts * 20)).features["x"].tolist() == values * 20
+    assert from_file(TABLE.assign(x=texts * 20)).features["x"].tolist() == values * 20
 
 
 def test_a_question_mark_is_no_class():
@@ -114,7 +118,7 @@ def test_a_feature_that_gives_the_target_away_is_named():
 def test_group_and_time_columns_are_not_features_and_must_be_complete():
     assert "kind" not in load(TABLE, group="kind").features
     with pytest.raises(InputError, match="expected numbers or dates"):
-        load(TABLE, time="kind")
+        from_file(TABLE, time="kind")
     with pytest.raises(InputError, match=r"row 3 .* --time column 'a' is empty"):
         load(TABLE.assign(a=TABLE["a"].mask(TABLE.index == 2)), time="a")
 

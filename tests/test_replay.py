@@ -65,7 +65,7 @@ def test_a_scripts_own_functions_run_and_can_read_the_global_data(r):
     """)
     result = parity.replay(MIXED, "y", r_script="own.R", trees=5, folds=4)
     assert result.rounds == [[25, 150, 7, 8]] * 4
-    assert "own.R defines cv, score." in result.notes
+    assert "Called from own.R: cv, score." in result.notes
 
 
 @pytest.mark.parametrize("engine", ["exact", "r"])

@@ -23,7 +23,7 @@ def test_a_result_round_trips_and_no_save_overwrites_another():
     [
         ("{", "not a result"),
         ("[]", "not a result"),
-        ('{"format": 2}', "upgrade"),
+        ('{"format": 99}', "upgrade"),
         ('{"format": 1, "kind": "check"}', "missing"),
     ],
 )

@@ -15,6 +15,18 @@ from tests.support import MIXED, ROOT
 STORED = ROOT / "tests" / "data" / "format-1"
 
 
+def assert_holds(opened, stored):
+    """Later formats add keys, and change none."""
+    if isinstance(stored, dict):
+        for key in stored:
+            assert_holds(opened[key], stored[key])
+    elif isinstance(stored, list):
+        for item, stored_item in zip(opened, stored, strict=True):
+            assert_holds(item, stored_item)
+    else:
+        assert opened == stored
+
+
 def unpickled(name):
     return pickle.loads((STORED / f"{name}.pickle").read_bytes())
 
@@ -23,10 +35,18 @@ def unpickled(name):
 def test_a_result_opens_whole_and_draws_again(cli, kind):
     stored = json.loads((STORED / f"{kind}.json").read_text())
     code, printed, _ = cli("report", STORED / f"{kind}.json", "--json")
-    assert (code, json.loads(printed)) == (0, stored)
+    assert code == 0
+    assert_holds(json.loads(printed), stored | {"format": 2})
     (folder,) = Path("reports").iterdir()
     assert stored["data"]["fingerprint"] in (folder / "report.html").read_text("utf-8")
     assert stored["command"] in (folder / "report.md").read_text("utf-8")
+
+
+def test_a_comparison_of_format_1_gains_the_scores_that_a_new_one_has(r):
+    stored = parity.load(STORED / "compare.json")
+    again = parity.compare(MIXED, "y", trees=15, folds=stored.folds.count, engine="exact")
+    old, new = (result.engines["r"].arms["stack"] for result in (stored, again))
+    assert (old.matrix, old.by_class, old.folds) == (new.matrix, new.by_class, new.folds)
 
 
 def test_folds_still_give_the_stored_scores():

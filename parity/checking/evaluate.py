@@ -1,6 +1,7 @@
 """Fit the stack and every single model on one outer fold."""
 
 import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -12,6 +13,7 @@ from sklearn import config_context
 from sklearn.pipeline import Pipeline
 
 from parity.checking.plan import AVERAGE, GUESS, IN_SAMPLE, STACK, Plan
+from parity.data.coding import Indicators
 from parity.data.dataset import Dataset
 from parity.data.findings import Finding, Findings, glm_findings
 from parity.data.prepare import Preparation
@@ -46,16 +48,19 @@ def predictions_of(model: Fitted, table: Any) -> Predicted:
 
 
 def findings_of(layer: Layer, test: pd.DataFrame, train_rows: int) -> Findings:
-    preparation = layer.preparation
-    findings = (preparation if isinstance(preparation, Preparation) else preparation[0]).findings(
-        test
-    )
-    for glm in (model.estimator for model in layer.models.values()):
-        if isinstance(glm, BinomialGlm):
-            findings += glm_findings(
-                glm.aliased_, glm.separated_, len(glm.coefficients_) > train_rows
-            )
+    findings = Findings()
+    for step in _steps([layer.preparation, *(model.estimator for model in layer.models.values())]):
+        if isinstance(step, Preparation) and {*step.recodings_} <= {*test}:
+            findings |= step.findings(test)
+        if isinstance(step, BinomialGlm):
+            is_wide = len(step.coefficients_) > train_rows
+            findings |= glm_findings(step.aliased_, step.separated_, is_wide)
     return findings
+
+
+def _steps(models: Iterable[Any]) -> Iterator[Any]:
+    for model in models:
+        yield from _steps(dict(model.steps).values()) if isinstance(model, Pipeline) else [model]
 
 
 def evaluate_fold(plan: Plan, fold: Fold) -> Outcome[Fits]:
@@ -71,7 +76,7 @@ def evaluate_fold(plan: Plan, fold: Fold) -> Outcome[Fits]:
     with (
         trusting,
         listening as heard,
-        user_code.explained(f"In {fold.name}, the recipe {recipe.name}"),
+        user_code.explained(f"In {fold.name}, the recipe {recipe.name}", plan.hint),
     ):
         outcome = _fit_and_predict(plan, fold)
     for text in {f"{w.category.__name__}: {w.message}".splitlines()[0] for w in heard}:
@@ -146,8 +151,9 @@ def _likeliest(probabilities: Array) -> Predicted:
 
 def _importances(model: Any, table: Any) -> dict[str, float]:
     """Only where each of the model's inputs is known to be one of the table's columns."""
-    if isinstance(model, Pipeline) and len(model) == 2 and isinstance(model[0], AsNumbers):
-        model = model[1]
+    *before, model = _steps([model])
+    if not all(isinstance(step, AsNumbers | Indicators | Preparation) for step in before):
+        return {}
     model = getattr(model, "regressor_", model)
     with np.errstate(invalid="ignore"):
         values = np.nan_to_num(getattr(model, "feature_importances_", []))

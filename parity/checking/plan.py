@@ -1,16 +1,16 @@
 """From the options to the data and the Stack that fits it, for `check` and `predict` alike."""
 
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sklearn.base import clone, is_classifier
 from sklearn.pipeline import make_pipeline
 
 from parity.checking.recipes import RECIPES, Recipe, default_recipe
-from parity.data.coding import with_indicators
+from parity.data.coding import coded
 from parity.data.dataset import Dataset, load_dataset
-from parity.data.prepare import Preparation
+from parity.data.prepare import FILLED, Preparation, prepare_hint
 from parity.errors import InputError
 from parity.options import RecipeOptions
 from parity.read.source import Source
@@ -25,6 +25,8 @@ STACK, IN_SAMPLE, AVERAGE, GUESS = "stack", "stack-in-sample", "average", "const
 class Plan:
     recipe: Recipe
     stack: Stack  # with the preparation in it, so that inner folds learn their own
+    prepares: bool
+    hint: str  # for an error in the recipe
 
     @property
     def final_alone(self) -> str | None:
@@ -46,7 +48,11 @@ def make_plan(
     only_two = bool(named and named.only_two_classes)
     dataset = load_dataset(source, options, options.task or task, only_two, id_column)
     recipe = named or default_recipe(len(dataset.classes))
-    offered = {"features": dataset.features, "target": dataset.y}
+    prepares = recipe.is_ours or options.prepare
+    notes = dataset.gap_notes(FILLED if prepares else "filled only for bare models that need it")
+    dataset = replace(dataset, notes=[*dataset.notes, *notes])
+    features = dataset.plain().features if prepares else dataset.features
+    offered = {"features": features, "target": dataset.y}
     with user_code.explained(f"Building the recipe {recipe.name}"):
         stack = user_code.build(
             recipe.source, **offered, **({"trees": options.trees} if options.trees else {})
@@ -56,12 +62,14 @@ def make_plan(
             raise InputError(
                 f"The recipe {recipe.name} is for {task}; if the target is too, add --task {task}."
             )
-        if not recipe.is_ours and "factor" in dataset.kinds.values():
-            stack = with_indicators(stack)
-        prepare = (
-            Preparation() if stack.prepare is None else make_pipeline(Preparation(), stack.prepare)
+        if not recipe.is_ours:
+            stack = coded(stack, features, repair=not prepares)
+    if prepares:
+        own = stack.prepare
+        stack = clone(stack).set_params(
+            prepare=Preparation() if own is None else make_pipeline(Preparation(), own)
         )
-        return dataset, Plan(recipe, clone(stack).set_params(prepare=prepare))
+    return dataset, Plan(recipe, stack, prepares, "" if prepares else prepare_hint(features))
 
 
 def _named_recipe(given: Any) -> Recipe:

@@ -35,13 +35,14 @@ def run_predict(
             f"{plan.recipe.name} has no model {options.model!r}. {suggestion(options.model, known)}"
         )
     data, features, ids = read_new_rows(new, data, options)
+    data = data.plain() if plan.prepares else data
     if options.progress:
         say(f"Fitting {options.model} on {counted(len(data.y), 'row')} ...")
     plan.stack.set_params(n_jobs=job_count(options))  # the inner folds, not the members
     with (
         Cores(1, plan.recipe.releases_gil).as_joblibs(),
         threadpool_limits(1),
-        user_code.explained(f"The recipe {plan.recipe.name}"),
+        user_code.explained(f"The recipe {plan.recipe.name}", plan.hint),
     ):
         made, findings = _fit_and_predict(plan, data, features, options)
 
@@ -86,7 +87,7 @@ def _fit_and_predict(
         layer, made = stack.layer_, predictions_of(stack.final_, stack.final_input(new))
     else:
         stack = seeded(plan.stack, options.seed)
-        layer = Layer(stack.prepare.fit(data.features, data.y), {})
+        layer = Layer(stack.fit_preparation(data.features, data.y), {})
         estimator = dict(stack.members).get(options.model, stack.final)
         model = fit_clone(estimator, layer.prepared(data.features), data.y, len(data.classes))
         layer.models[options.model] = model

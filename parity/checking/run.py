@@ -32,11 +32,17 @@ _MOST_ROWS_TO_REPEAT = 10_000
 def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, dict[str, pd.DataFrame]]:
     """The result, and the tables that are saved beside it."""
     data, plan = make_plan(source, options)
+    data = data.plain() if plan.prepares else data  # once, and not in every inner fold
     metric, metric_notes = _deciding_metric(data, plan, options.metric)
     if options.margin and not METRICS[metric].is_loss:
         refuse_margin_in_points(options.margin)
     repeats = options.repeats or (3 if len(data.y) <= _MOST_ROWS_TO_REPEAT else 1)
     folds, fold_notes = choose_folds(data, options, repeats)
+    if folds.per_repeat == 1:
+        raise InputError(
+            "One split cannot show how much of a gain is the luck of its training rows, so check "
+            "needs two folds or more. compare takes a single split."
+        )
     run = FoldLoop(data, folds, _runner(plan, options), options.progress).run(
         partial(evaluate_fold, plan), f"Fitting {plan.recipe.name} on {len(folds)} folds"
     )

@@ -1,124 +1,167 @@
-"""Well-known reasons why a port parts from R, named only where the evidence shows them."""
+"""Well-known reasons why a port parts from R, named only where the evidence singles them out."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import logit
 
-from parity.comparison.outputs import Output, PortOutput, ROutput
-from parity.results.compare import Stage
+from parity.comparison.noise import NOISE_LEVEL, Runs
+from parity.comparison.outputs import ForestFit, LinearFit
+from parity.comparison.stages import LABELS, ROWS, SCORING, check_settings
+from parity.comparison.trials import Trial
+from parity.results.compare import Noise, Stage
+from parity.wording import quoted
 from python_impl.arrays import Floats
 
+_FLIPPED = (
+    "The positive class is flipped: the port gives about 1 − p where R gives p. Model "
+    "y = 1, which is R's second level, and return its probability in the last column."
+)
 _FIX_FOR_LOGISTIC = (
     "LogisticRegression(C=np.inf, solver='newton-cholesky', tol=1e-10), "
     "with alpha=0 in place of C from scikit-learn 1.10"
 )
-FIXED_SEED = (
-    "R gives the same result under every seed. If its script calls set.seed, remove that: each "
-    "fold's seed is set for R and for the port alike."
-)
 
 
-def traits_of(model: Any) -> frozenset[str]:
-    """The kinds of estimator inside a fitted port, however it wraps them."""
-    traits = set()
-    for part in _parts(model, depth=6):
-        kinds = {base.__name__ for base in type(part).__mro__}
-        if "LogisticRegression" in kinds:
-            if _is_penalised(part):
-                traits.add("penalty")
-            elif getattr(part, "tol", 0) > 1e-9:
-                traits.add("loose solver")
-        if "RandomForestClassifier" in kinds:
-            traits.add("sklearn forest")
-    return frozenset(traits)
-
-
-def _is_penalised(logistic: Any) -> bool:
-    """scikit-learn has had three names for it, and marks the unused ones with text."""
-    C, alpha = getattr(logistic, "C", None), getattr(logistic, "alpha", 1)
-    strength = 1 / C if isinstance(C, int | float) else alpha
-    return getattr(logistic, "penalty", "l2") is not None and strength > 1e-6
-
-
-def _parts(value: Any, depth: int) -> Iterator[Any]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    elif hasattr(value, "fit") and hasattr(value, "__dict__"):
-        yield value
-        value = list(vars(value).values())
-    if depth and isinstance(value, list | tuple):
-        for item in value[:50]:
-            yield from _parts(item, depth - 1)
-
-
-def likely_causes(
-    first: Stage, r: list[ROutput], port: list[PortOutput], beyond_noise: bool | None, aliased: bool
-) -> list[str]:
-    """`beyond_noise` is None if the noise test had no say."""
-    traits = port[0].traits
-    theirs, ours = _pooled(first.name, r), _pooled(first.name, port)
-    if theirs is None or ours is None or theirs.shape != ours.shape:
-        theirs, ours = (np.concatenate([run.labels for run in runs]) * 1.0 for runs in (r, port))
-    if abs(1 - theirs - ours).mean() < abs(theirs - ours).mean() / 3:
-        return [
-            "The positive class is flipped: the port gives about 1 − p where R gives p. Model "
-            "y = 1, which is R's second level, and return its probability in the last column."
-        ]
-    causes = []
-    if "penalty" in traits and (first.deterministic or beyond_noise) and _is_shrunk(theirs, ours):
+def likely_causes(first: Stage, trials: list[Trial], runs: Runs, noise: Noise | None) -> list[str]:
+    """`trials` are those that differ. `noise` is None where the noise test has no say."""
+    if first.name in (ROWS, SCORING):
+        return []
+    if first.name == LABELS and runs.measure == "probabilities":
+        return [_label_rule(first)]
+    if swapped := _swapped_classes(first, runs):
+        return [swapped]
+    trial = trials[0]
+    causes: list[str] = []
+    is_in_glm = first.name == "glm" or (not trial.r.is_bundled and not trial.r.forests)
+    if is_in_glm and len(trial.r.linear_fits) == len(trial.linear_models) == 1:
+        causes += _linear_causes(trials)
+    has_forests = len(trial.r.forests) == len(trial.forests) == 1
+    if has_forests:
+        causes += _forest_causes(trial.r.forests[0], trial.forests[0])
+    if not causes and _is_rescaled(runs):
         causes.append(
-            "scikit-learn's LogisticRegression has an L2 penalty by default and R's glm has none; "
-            f"the port's log-odds are shrunk towards 0. Use {_FIX_FOR_LOGISTIC}."
+            f"The port's {runs.measure} rank the rows exactly as R's do, on another scale. Look "
+            "for a transformation, a link or a calibration that only one side applies."
         )
-    elif first.deterministic and first.name in ("glm", "probabilities"):
-        wobble = max(run.wobble for run in r)
-        if abs(theirs - ours).max() < 30 * wobble:
-            causes.append(
-                f"R's glm did not converge, and R itself moves by {wobble:.1g} when its rows are "
-                "reversed, so rounding can explain this. Use more folds, or fewer features."
-            )
-        elif aliased:
-            causes.append(
-                "The design has aliased columns. R drops each one that earlier columns determine; "
-                "other solvers spread the weight or diverge. Drop them, or use RGlmClassifier."
-            )
-        elif "loose solver" in traits and abs(theirs - ours).mean() < 0.01:
-            causes.append(f"The port's solver stops before R's does. Use {_FIX_FOR_LOGISTIC}.")
-        elif not wobble and (np.minimum(theirs, 1 - theirs) < 1e-6).any():
-            causes.append(
-                "Some of R's probabilities are all but 0 or 1. In a glm that is separation: no "
-                "fit is best, and each solver stops elsewhere. RGlmClassifier stops where R does."
-            )
-    if r[0].mtry and port[0].mtry and r[0].mtry != port[0].mtry:
-        causes.append(f"The port's mtry is {port[0].mtry} and R's is {r[0].mtry}. Set them alike.")
-    if "sklearn forest" in traits and beyond_noise and not causes:
-        causes.append(
+    if not causes and has_forests and noise:
+        causes += _chance_causes(trial.forests[0], noise)
+    return causes
+
+
+def _label_rule(stage: Stage) -> str:
+    if stage.deterministic:
+        return (
+            "The probabilities are equal and the labels are not, so the two sides have another "
+            "cut-off, or settle ties in another way."
+        )
+    return (
+        "Only rows with tied probabilities differ. A forest of R's settles ties by lot, anew in "
+        "each predict(), and ours draws as R's first one does. Ask R for the labels first."
+    )
+
+
+def _swapped_classes(first: Stage, runs: Runs) -> str | None:
+    if not runs.classes:
+        return None
+    if first.name == "glm":
+        sums = [float(row.r) + float(row.port) for row in first.worst if row.port != "NA"]
+        return _FLIPPED if len(sums) > 2 and np.allclose(sums, 1, atol=0.01) else None
+    theirs, ours = (
+        side.probabilities
+        if runs.measure == "probabilities" and side.probabilities is not None
+        else np.eye(len(runs.classes))[side.values.astype(int)]
+        for side in (runs.r, runs.port)
+    )
+    apart = np.array([abs(column[:, None] - ours).mean(axis=0) for column in theirs.T])
+    nearest = apart.argmin(axis=1)
+    if len(set(nearest)) < len(nearest) or 3 * apart.min(axis=1).sum() >= apart.trace():
+        return None
+    if len(nearest) == 2:
+        return _FLIPPED
+    order = quoted(np.array(runs.classes)[np.argsort(nearest)])
+    return f"The port has the classes in the order {order}; R's is {quoted(runs.classes)}."
+
+
+def _linear_causes(trials: list[Trial]) -> Iterator[str]:
+    theirs, ours = trials[0].r.linear_fits[0], trials[0].linear_models[0]
+    if ours.columns not in (len(theirs.columns), (~theirs.aliased).sum()):
+        yield (
+            f"R's model has {len(theirs.columns)} columns ({quoted(theirs.columns, 12)}) and the "
+            f"port's has {ours.columns}. R gives a factor one column for each level but the first."
+        )
+    if ours.is_penalised:
+        fix = f" Use {_FIX_FOR_LOGISTIC}." if theirs.kind == "logit" else ""
+        kind = "an L2 penalty by default" if ours.name == "LogisticRegression" else "a penalty"
+        yield f"The port's {ours.name} has {kind}, and R's model has none.{fix}"
+        return
+    if theirs.kind not in ("logit", "gaussian"):
+        yield f"R's model is a {theirs.kind} glm, and the port's is a {ours.name}."
+    # Only where both fit the training rows equally well can the solver be what parts them.
+    fits = [fit for trial in trials for fit in trial.r.linear_fits]
+    if len(fits) != len(trials) or not all(map(_fits_as_well, trials, fits)):
+        return
+    if all(fit.aliased.any() for fit in fits):
+        yield (
+            "The design has aliased columns. R drops each one that earlier columns determine; "
+            "other solvers spread the weight or diverge. Drop them, or use RGlmClassifier."
+        )
+    elif all(fit.separated for fit in fits):
+        yield (
+            "R's glm met separation: no fit is best, and each solver stops elsewhere. "
+            "RGlmClassifier stops where R does."
+        )
+    elif ours.is_loose:
+        yield f"The port's solver stops before R's does. Use {_FIX_FOR_LOGISTIC}."
+
+
+def _fits_as_well(trial: Trial, theirs: LinearFit) -> bool:
+    excess = trial.deviance - theirs.deviance
+    return bool(-1e-4 < excess < 1e-4 * theirs.deviance + 0.1 * theirs.separated)
+
+
+def _forest_causes(theirs: ForestFit, ours: ForestFit) -> Iterator[str]:
+    for check in check_settings([replace(theirs, value_counts=None)], [ours]):
+        yield f"{check.fault[0].upper()}{check.fault[1:]}. Set them alike."
+    if not theirs.predictors or theirs.predictors == ours.predictors:
+        return
+    if not ours.predictors:
+        if check_settings([theirs], [replace(theirs, value_counts=ours.value_counts)]):
+            yield f"R's forest has other predictors: {quoted(theirs.predictors, 12)}."
+    elif sorted(theirs.predictors) != sorted(ours.predictors):
+        yield (
+            f"R's forest has the predictors {quoted(theirs.predictors, 12)}, and the port's has "
+            f"{quoted(ours.predictors, 12)}."
+        )
+    elif not ours.is_scikit_learns:
+        yield (
+            f"The order of the predictors differs: R's is {quoted(theirs.predictors, 12)}, and "
+            f"the port's is {quoted(ours.predictors, 12)}. A forest draws them by position."
+        )
+
+
+def _chance_causes(ours: ForestFit, noise: Noise) -> Iterator[str]:
+    if noise.p_value >= NOISE_LEVEL:
+        yield (
+            "Seed noise alone can explain this: R under other seeds is about as far from itself. "
+            "More trees shrink the noise; only R's own random stream removes it."
+        )
+    elif ours.is_scikit_learns and noise.measured_on != "values":
+        yield (
             "scikit-learn's forest is not R's: it searches on past features that are constant in a "
             "node, where R stops, and it averages leaf shares where R counts votes. Both show most "
             "on features with few values. It also cannot split a factor by sets of levels. "
             "No setting changes this; parity.RForestClassifier grows R's trees."
         )
-    if beyond_noise is False and not causes:
-        causes.append(
-            "Seed noise alone can explain this: R under other seeds is about as far from itself. "
-            "More trees shrink the noise; only R's own random stream removes it."
-        )
-    return causes
 
 
-def _pooled(stage: str, runs: list[ROutput] | list[PortOutput]) -> Floats | None:
-    def values(run: Output) -> Floats | None:
-        return run.probabilities if stage in ("forest", "probabilities") else run.stages.get(stage)
+def _is_rescaled(runs: Runs) -> bool:
+    def scores(shares: Floats | None, values: Floats) -> Floats:
+        return values if shares is None else shares[:, -1]
 
-    found = [np.ravel(part) for run in runs if (part := values(run)) is not None]
-    return np.concatenate(found) if found else None
-
-
-def _is_shrunk(theirs: Floats, ours: Floats) -> bool:
-    def spread(values: Floats) -> float:
-        are_probabilities = ((theirs >= 0) & (theirs <= 1)).all()
-        return float(np.std(logit(values.clip(1e-9, 1 - 1e-9)) if are_probabilities else values))
-
-    return spread(ours) < spread(theirs)
+    theirs, ours = (scores(side.probabilities, side.values) for side in (runs.r, runs.port))
+    if runs.measure == "labels" or np.allclose(theirs, ours, rtol=1e-2):
+        return False
+    order = np.lexsort([ours, theirs, runs.folds])
+    steps = np.diff(ours[order])[np.diff(runs.folds[order]) == 0]
+    return bool((steps >= -1e-9 * abs(ours).max()).all() and (steps > 0).sum() > 20)

@@ -1,71 +1,100 @@
-"""Two ways to weigh a difference: against a margin, and against R's own seed noise."""
+"""Weigh a port's distance from R against R's own seed noise."""
 
-from itertools import combinations
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Literal
 
 import numpy as np
-from scipy.special import stdtr
 
-from parity.comparison.outputs import Output
+from parity.evaluation.predictions import Predicted
 from parity.results.compare import Noise
 from python_impl.arrays import Array, Floats, Integers
 
-EXTRA_SEEDS = 2
-NOISE_LEVEL = 0.025  # for each of the two arms
-_RESAMPLES = 4000
+NOISE_LEVEL = 0.025  # for each arm
 
-Interval = tuple[float, float] | None
+Measure = Literal["probabilities", "labels", "values"]
+
+_RARE = 100  # one chance in this many
+_MOST_EXTRA_SEEDS = 40
+_PERMUTATIONS = 20_000
+
+
+def extra_seeds(folds: int) -> int:
+    """Enough that a port can be the odd one out in every fold, and not by chance."""
+    return next(n for n in count(2) if (n + 1) ** folds >= _RARE or n == _MOST_EXTRA_SEEDS)
 
 
 def other_seed(seed: int, extra: int) -> int:
     return int(np.random.RandomState([seed, 2, extra]).randint(1, 10**9))
 
 
-def gap_intervals(real: Integers, r: Integers, port: Integers) -> tuple[Interval, Interval]:
-    """Paired 90% intervals for the port's precision less R's, and likewise for recall.
+def distances(one: Predicted, other: Predicted, measure: Measure) -> Floats:
+    """By row. For probabilities it is the share that would have to move to another class."""
+    if measure == "probabilities":
+        assert one.probabilities is not None
+        assert other.probabilities is not None
+        return np.asarray(abs(one.probabilities - other.probabilities).sum(axis=1) / 2)
+    gaps = abs(one.values - other.values)
+    return np.asarray(np.sign(gaps) if measure == "labels" else gaps)
 
-    Rows come in eight kinds, so resampling rows is drawing eight counts.
+
+@dataclass(frozen=True)
+class Runs:
+    """One arm's predictions, for the rows that every run predicts."""
+
+    folds: Integers
+    real: Array
+    classes: list[str]
+    r: Predicted
+    port: Predicted
+    r_reseeded: list[Predicted]  # empty if R does not move with its seed
+    port_reseeded: Predicted | None
+
+    @cached_property
+    def measure(self) -> Measure:
+        """The finest that both sides give."""
+        if not self.classes:
+            return "values"
+        lacking = any(run.probabilities is None for run in [self.r, self.port, *self.r_reseeded])
+        return "labels" if lacking else "probabilities"
+
+    def from_r(self, run: Predicted, measure: Measure) -> Floats:
+        """By row, from R under its other seeds: a port may share the first seed's luck."""
+        others = self.r_reseeded or [self.r]
+        return np.asarray(np.mean([distances(run, other, measure) for other in others], axis=0))
+
+    def by_fold(self, one: Predicted, other: Predicted) -> Floats:
+        sums = np.bincount(self.folds, distances(one, other, self.measure))
+        return np.asarray(sums[np.unique(self.folds)])
+
+
+def noise_test(runs: Runs) -> Noise:
+    """If the port is R under another seed, it is no likelier than R's runs to be the odd one out.
+
+    The test permutes whole runs within each fold, so rows need not be independent.
     """
-    kinds = np.bincount(4 * real + 2 * r + port, minlength=8)
-    draws = np.random.RandomState(0).multinomial(len(real), kinds / len(real), _RESAMPLES)
-    counts = draws.reshape(-1, 2, 2, 2)  # by real class, R's label and the port's label
-    by_r, by_port = counts.sum(axis=3), counts.sum(axis=2)
-    with np.errstate(invalid="ignore"):
-        precision = [c[:, 1, 1] / c[:, :, 1].sum(axis=1) for c in (by_r, by_port)]
-        recall = [c[:, 1, 1] / c[:, 1, :].sum(axis=1) for c in (by_r, by_port)]
-    return _interval(*precision), _interval(*recall)
-
-
-def _interval(r: Floats, port: Floats) -> Interval:
-    gaps = port - r
-    if np.isnan(gaps).mean() > 0.05:  # too few positives to say
-        return None
-    low, high = np.nanquantile(gaps, [0.05, 0.95])
-    return float(low), float(high)
-
-
-def noise_test(r_runs: list[list[Output]], port: list[Output]) -> Noise:
-    """Is the port further from R than R is from itself? `r_runs` is by fold, then by seed."""
-    on_probabilities = all(run.probabilities is not None for run in [*port, *r_runs[0]])
-
-    def apart(one: Output, other: Output) -> float:
-        values: list[Array] = [
-            run.probabilities if on_probabilities and run.probabilities is not None else run.labels
-            for run in (one, other)
-        ]
-        return float(abs(values[0] - values[1]).mean())
-
-    across = np.array(
-        [np.mean([apart(run, own) for run in runs]) for runs, own in zip(r_runs, port, strict=True)]
-    )
-    within = np.array(
-        [np.mean([apart(*pair) for pair in combinations(runs, 2)]) for runs in r_runs]
-    )
-    excess = across - within
-    error = excess.std(ddof=1) / np.sqrt(len(excess))
-    p_value = stdtr(len(excess) - 1, -excess.mean() / error) if error else excess.mean() <= 0
+    every = [runs.port, *runs.r_reseeded]
+    apart = np.array([sum(runs.by_fold(run, other) for other in every) for run in every])
+    folds = np.arange(apart.shape[1])
+    picks = np.random.RandomState(0).randint(len(every), size=(_PERMUTATIONS, len(folds)))
+    if len(folds) == 1:
+        picks = np.arange(1, len(every))[:, None]
+    as_far = apart[picks, folds].sum(axis=1) >= apart[0].sum() * (1 - 1e-9)
     return Noise(
-        port_against_r=float(across.mean()),
-        r_against_r=float(within.mean()),
-        p_value=float(p_value),
-        measured_on="probabilities" if on_probabilities else "labels",
+        port_against_r=float(runs.from_r(runs.port, runs.measure).mean()),
+        r_against_r=float(runs.from_r(runs.r, runs.measure).mean()),
+        p_value=float((as_far.sum() + 1) / (len(as_far) + 1)),
+        measured_on=runs.measure,
+    )
+
+
+def follows_rs_stream(runs: Runs) -> bool:
+    """Whether the port is, in every fold, much nearer to R under the same seed than under any
+    other. Then it draws what R draws, and chance is no excuse for what still parts them."""
+    same = runs.by_fold(runs.port, runs.r)
+    nearest_other = np.min([runs.by_fold(runs.port, run) for run in runs.r_reseeded], axis=0)
+    is_telling = (len(runs.r_reseeded) + 1) ** len(same) >= _RARE and runs.measure != "labels"
+    return bool(
+        is_telling and ((same > 1e-6 * nearest_other) & (same < 0.75 * nearest_other)).all()
     )

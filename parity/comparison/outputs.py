@@ -1,24 +1,12 @@
-"""What an engine is given, and what it gives back."""
+"""What an engine gives back for one arm of one fold."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import pandas as pd
-
+from parity.evaluation.predictions import Predicted
 from python_impl.arrays import Array, Floats, Integers
 
-
-@dataclass(frozen=True)
-class PreparedFold:
-    number: int
-    seed: int
-    train: pd.DataFrame
-    test: pd.DataFrame
-    y_train: Integers
-    y_test: Integers
-    train_lines: Integers
-    test_lines: Integers
+ROUNDING = 1e-12
 
 
 class Trees(NamedTuple):
@@ -27,30 +15,51 @@ class Trees(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Output:
-    """One arm of one fold."""
+class LinearFit:
+    """A glm or lm of R's."""
 
-    rows: Array
-    labels: Integers
-    probabilities: Floats | None
+    kind: str  # a binomial glm's link, or else the family
+    columns: list[str]
+    aliased: Array
+    deviance: float
+    separated: bool
+    condition: float
+
+    @property
+    def is_shaky(self) -> bool:
+        """Whether rounding can move it by more than a solver's last step does."""
+        return self.separated or self.condition >= 1e4
+
+
+@dataclass(frozen=True)
+class ForestFit:
+    """A forest of either side. None stands for what it does not show."""
+
+    trees: int
+    mtry: int
+    nodesize: int | None = None
+    predictors: list[str] | None = None
+    value_counts: Integers | None = None  # how many different values each predictor has
+    is_scikit_learns: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    predicted: Predicted
     stages: dict[str, Array] = field(default_factory=dict)
     trees: Trees | None = None
-    mtry: int | None = None
+    forests: list[ForestFit] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ROutput(Output):
-    counts: Array  # TP, FP, FN, TN
-    rates: tuple[float, float]  # precision and recall
-    random: bool
+    is_bundled: bool  # or else a script's fit_predict
+    draws: bool  # random numbers
+    stream: float  # a digest of the generator's state at the end
     tolerance: float  # for what is computed by iteration
-    aliased: Array | None  # by column of the glm's design
-    separated: bool
-    wobble: float = 0  # how far an unconverged glm moves when its rows are reversed
+    linear_fits: list[LinearFit] = field(default_factory=list)
+    counts: Array | None = None  # TP, FP, FN and TN, by the experiment's own `score`
 
-
-@dataclass(frozen=True)
-class PortOutput(Output):
-    traits: frozenset[str] = frozenset()
-    # Runs the later stages again on R's stages, if the port has a way to take them.
-    feed: Callable[[dict[str, Array]], Output] | None = None
+    @property
+    def is_shaky(self) -> bool:
+        return any(fit.is_shaky for fit in self.linear_fits)

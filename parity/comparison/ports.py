@@ -1,28 +1,29 @@
 """The Python engines: `exact`, `sklearn` and the user's own are all estimators, one per arm."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from functools import partial
 from threading import Lock
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from parity.comparison.causes import traits_of
-from parity.comparison.outputs import Output, PortOutput, PreparedFold, Trees
-from parity.comparison.scores import count, scores_of
-from parity.data.coding import with_indicators
+from parity.comparison import inspection
+from parity.comparison.outputs import Output
+from parity.data.coding import coded
+from parity.data.dataset import Dataset
 from parity.errors import InputError
-from parity.results.compare import Scores
+from parity.evaluation.loop import Fold
+from parity.evaluation.predictions import Predicted
 from parity.runtime import user_code
 from parity.wording import quoted
-from python_impl.arrays import Array, Floats, Integers
+from python_impl.arrays import Array, Floats
 from python_impl.encoding import Encoding, factor_positions
 from python_impl.exact.estimators import RForestClassifier, RGlmClassifier
-from python_impl.exact.forest import node_table
 from python_impl.fitting import seeded
 from python_impl.stack import Stack
 
@@ -31,36 +32,76 @@ from python_impl.stack import Stack
 class Port:
     name: str
     arms: dict[str, Callable[[int], Any]]  # from a seed to an unfitted estimator
+    hint: str = ""  # for an error
     guard: AbstractContextManager[Any] = field(default_factory=nullcontext)
 
-    def run(self, fold: PreparedFold, arm: str, seed: int) -> PortOutput:
-        with self.guard, user_code.explained(f"In fold {fold.number}, the engine {self.name!r}"):
-            model = self.arms[arm](seed)
-            model.fit(fold.train.copy(deep=False), fold.y_train.copy())
-            stages = _stages(model, fold, arm)
-            feed = None
+    def fit(self, fold: Fold, arm: str) -> "FittedPort":
+        with self.running(fold):
+            model = self.arms[arm](fold.seed)
+            model.fit(_features(fold.train), fold.train.y.copy())
+        return FittedPort(self, fold, model)
+
+    @contextmanager
+    def running(self, fold: Fold) -> Iterator[None]:
+        who = "your port" if self.name == "port" else f"the {self.name} port"
+        with self.guard, user_code.explained(f"In {fold.name}, {who}", self.hint):
+            yield
+
+
+@dataclass(frozen=True)
+class FittedPort:
+    port: Port
+    fold: Fold
+    model: Any
+
+    def predicted(self) -> Predicted:
+        with self.port.running(self.fold):
+            return _predicted(self.model, _features(self.fold.test), self.fold.test.classes)
+
+    def output(self, r: Output) -> Output:
+        """With its stages and trees, where R has any to hold them against."""
+        predicted = self.predicted()
+        with self.port.running(self.fold):
+            stages = _stages(self.model, self.fold) if r.stages else {}
+            trees = inspection.trees_in(self.model) if r.trees else None
+            forests = inspection.forests_in(self.model)
+        return Output(predicted=predicted, stages=stages, forests=forests, trees=trees)
+
+    def fed(self, stages: dict[str, Array]) -> Output | None:
+        """The later stages again, on the given earlier ones, if the port has a way to take them."""
+        model, fold = self.model, self.fold
+        train, test = _features(fold.train), _features(fold.test)
+        with self.port.running(fold):
             if hasattr(model, "given"):
-                feed = partial(self._refit_given, model, fold)
-            elif isinstance(model, Stack) and "stacking" in stages:
-                feed = partial(self._refit_final, model, fold)
-            output = replace(_predictions(model, fold.test, fold), stages=stages)
-            return PortOutput(**vars(output), traits=traits_of(model), feed=feed)
+                last = model.given(stages)
+            elif (
+                isinstance(model, Stack) and model.passthrough and {"glm", "stacking"} <= {*stages}
+            ):
+                last = clone(model.final)
+                train = model.final_input(train, stages["stacking"][:, -1:])
+                test = model.final_input(test, stages["glm"][:, None])
+            else:
+                return None
+            last.fit(train, fold.train.y.copy())
+            return Output(predicted=_predicted(last, test, fold.test.classes))
 
-    def score(self, labels: Integers, real: Integers) -> Scores:
-        return scores_of(count(labels, real))
+    def deviance(self) -> float:
+        """Of its glm on the training rows. NaN where that cannot be told."""
+        train = self.fold.train
+        try:
+            if isinstance(self.model, Stack):
+                second = self.model.member_outputs(_features(train))[:, 0]
+            else:
+                made = _predicted(self.model, _features(train), train.classes)
+                if made.probabilities is None:
+                    return float(((train.y - made.values) ** 2).sum())
+                second = made.probabilities[:, 1]
+        except Exception:  # it need not be able to predict its training rows
+            return np.nan
+        return float(-2 * np.log(np.where(train.y == 1, second, 1 - second).clip(1e-300)).sum())
 
-    def _refit_final(self, stack: Stack, fold: PreparedFold, stages: dict[str, Array]) -> Output:
-        train = stack.final_input(fold.train, stages["stacking"][:, -1:])
-        test = stack.final_input(fold.test, stages["glm"][:, None])
-        with self.guard:
-            return _predictions(clone(stack.final).fit(train, fold.y_train), test, fold)
 
-    def _refit_given(self, model: Any, fold: PreparedFold, stages: dict[str, Array]) -> Output:
-        with self.guard, user_code.explained(f"In fold {fold.number}, the port's given()"):
-            return _predictions(model.given(stages).fit(fold.train, fold.y_train), fold.test, fold)
-
-
-def built_in_port(name: str, trees: int, arms: tuple[str, ...]) -> Port:
+def built_in_port(name: str, trees: int, arms: tuple[str, ...], hint: str = "") -> Port:
     glm: Any = RGlmClassifier()
     forest = RForestClassifier(trees)
     if name == "sklearn":
@@ -68,89 +109,84 @@ def built_in_port(name: str, trees: int, arms: tuple[str, ...]) -> Port:
 
         glm, forest = StatsmodelsGlm(), sklearn_forest(trees)
     stack = Stack([("glm", glm)], forest, train_on="in-sample", passthrough=True)
-    return Port(name, {arm: partial(seeded, forest if arm == "forest" else stack) for arm in arms})
+    models = {arm: partial(seeded, forest if arm == "forest" else stack) for arm in arms}
+    return Port(name, dict(models), hint)
 
 
-def users_port(reference: Any, arm: str, trees: int, has_factors: bool) -> Port:
+def users_port(reference: Any, arm: str, trees: int, features: pd.DataFrame, hint: str) -> Port:
     source = user_code.load(reference, "--port")
 
     def make(seed: int) -> Any:
         model = user_code.build(source, seed=seed, random_state=seed, trees=trees)
-        if not (
-            hasattr(model, "fit") and hasattr(model, "predict") and hasattr(model, "get_params")
-        ):
+        if not all(hasattr(model, method) for method in ("fit", "predict", "get_params")):
             raise InputError(
                 f"--port gave a {type(model).__name__}; expected a scikit-learn estimator, with "
                 "fit, predict and get_params (which BaseEstimator provides)."
             )
-        model = seeded(model, seed, overrule=True)
-        return with_indicators(model) if has_factors else model
+        return coded(seeded(model, seed, overrule=True), features, repair=False)
 
     with user_code.explained("Building the port"):
         make(1)
     # Users' code may keep global state, such as NumPy's generator, so one fold runs at a time.
-    return Port("port", {arm: make}, Lock())
+    return Port("port", {arm: make}, hint, Lock())
 
 
-def _predictions(model: Any, table: Any, fold: PreparedFold) -> Output:
-    labels = np.ravel(model.predict(table))
-    if len(labels) != len(fold.test) or not np.isin(labels, [0, 1]).all():
-        raise ValueError(
-            f"predict() gave {len(labels)} values ({quoted(labels, 3)}); "
-            f"expected {len(fold.test)}, each 0 or 1 like the y given to fit()"
+def _features(rows: Dataset) -> pd.DataFrame:
+    """A frame that the port may change."""
+    return rows.features.copy(deep=False)
+
+
+def _predicted(model: Any, table: Any, classes: list[str]) -> Predicted:
+    given = pd.Series(np.ravel(model.predict(table.copy())))
+    values = pd.to_numeric(given, errors="coerce").to_numpy(float, na_value=np.nan)
+    is_valid = np.isin(values, range(len(classes))) if classes else ~np.isnan(values)
+    if len(values) != len(table) or not (is_valid | given.isna()).all():
+        each = (
+            f"a class from 0 to {len(classes) - 1}, like the y of fit()," if classes else "a number"
         )
-    probabilities = None
-    if hasattr(model, "predict_proba"):
-        probabilities = np.asarray(model.predict_proba(table), float).reshape(len(labels), -1)[
-            :, -1
-        ]
-        if not np.isfinite(probabilities).all():
-            raise ValueError("predict_proba() gave a value that is not a number")
-    forest = _last_step(model)
-    is_exact = isinstance(forest, RForestClassifier)
-    return Output(
-        rows=fold.test.index.to_numpy(),
-        labels=labels.astype(np.int64),
-        probabilities=probabilities,
-        trees=_trees(forest) if is_exact else None,
-        mtry=forest.mtry_ if is_exact else None,
-    )
+        raise InputError(
+            f"The port's predict() gave {len(values)} values ({quoted(given, 3)}); "
+            f"expected {len(table)}, each {each} or NaN for a row that it leaves unpredicted."
+        )
+    if not (classes and hasattr(model, "predict_proba")):
+        return Predicted(values)
+    given = np.asarray(model.predict_proba(table.copy()), float).reshape(len(values), -1)
+    return Predicted(values, _for_every_class(given, len(classes), getattr(model, "classes_", [])))
 
 
-def _last_step(model: Any) -> Any:
-    if isinstance(model, Stack):
-        return _last_step(model.final_.estimator)
-    return _last_step(model[-1]) if isinstance(model, Pipeline) else model
+def _for_every_class(given: Floats, classes: int, seen: Any) -> Floats:
+    if given.shape[1] == classes:
+        return given
+    if given.shape[1] == 1 and classes == 2:
+        return np.column_stack([1 - given, given])
+    if given.shape[1] != len(seen):
+        raise InputError(
+            f"The port's predict_proba() gave {given.shape[1]} columns; expected {classes}."
+        )
+    every = np.zeros((len(given), classes))
+    every[:, np.asarray(seen, int)] = given  # the training rows lack a class
+    return every
 
 
-def _trees(forest: RForestClassifier) -> Trees:
-    batches = forest.forest_.batches
-    return Trees(
-        np.concatenate([np.diff(ends, prepend=0) for _, ends in batches]),
-        np.concatenate([node_table(nodes).T for nodes, _ in batches], axis=1).T,  # by column, as R
-    )
-
-
-def _stages(model: Any, fold: PreparedFold, arm: str) -> dict[str, Array]:
-    if hasattr(model, "stages"):
-        return {name: np.asarray(value, float) for name, value in model.stages(fold.test).items()}
+def _stages(model: Any, fold: Fold) -> dict[str, Array]:
+    test = _features(fold.test)
     if isinstance(model, Pipeline) and hasattr(model[-1], "stages"):
-        given = model[-1].stages(model[:-1].transform(fold.test))
-        return {name: np.asarray(value, float) for name, value in given.items()}
+        model, test = model[-1], model[:-1].transform(test) if len(model) > 1 else test
+    if hasattr(model, "stages"):
+        return {name: np.asarray(value, float) for name, value in model.stages(test).items()}
     if not isinstance(model, Stack) or len(model.members) > 1:
         return {}
-    stages = {"glm": model.member_outputs(fold.test)[:, 0]}
-    if arm == "stack" and model.passthrough:
-        stages["stacking"] = _data_matrix(model.final_input(fold.train, model.training_outputs_))
+    stages = {"glm": model.member_outputs(test)[:, 0]}
+    if model.passthrough:
+        trained_on = model.final_input(_features(fold.train), model.training_outputs_)
+        stages["stacking"] = _data_matrix(pd.DataFrame(trained_on))
         for member in model.layer_.models.values():
             if hasattr(member.estimator, "design"):
-                stages["design"] = member.estimator.design(fold.test)
+                stages["design"] = member.estimator.design(model.layer_.prepared(test))
     return stages
 
 
-def _data_matrix(table: Any) -> Floats:
+def _data_matrix(table: pd.DataFrame) -> Floats:
     """As R's `data.matrix`, which counts every factor's levels from 1."""
-    factors = factor_positions(table)
-    names = [str(name) for name in table]
-    levels = Encoding.learn(table, only_present=False).levels
-    return Encoding(names, levels, frozenset(factors)).matrix(table)
+    learnt = Encoding.learn(table, only_present=False)
+    return Encoding(learnt.names, learnt.levels, frozenset(factor_positions(table))).matrix(table)

@@ -1,17 +1,17 @@
-"""The engine `r`, which runs a whole fold in R so that no fault of Python's can cancel out."""
+"""The engine `r`, which runs a whole fold in R."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import psutil
 
-from parity.comparison.outputs import PreparedFold, ROutput, Trees
-from parity.data.dataset import Dataset
+from parity.comparison.outputs import ForestFit, LinearFit, ROutput, Trees
 from parity.errors import InputError, RUnusableError
+from parity.evaluation.loop import Fold
+from parity.evaluation.predictions import Predicted
 from parity.options import Location
 from parity.wording import listed, quoted
 from r_reference.session import RDied, RError
@@ -27,64 +27,66 @@ _MOST_NODES = 2**30 - 1  # R cannot hand a longer array to C
 
 
 class REngine:
-    def __init__(
-        self, workers: RWorkers, dataset: Dataset, trees: int, script: Location | None
-    ) -> None:
+    def __init__(self, workers: RWorkers, trees: int, script: Location | None) -> None:
         if script and not Path(script).is_file():
             raise InputError(f"--r-script {script} is not a file.")
         if not workers.ready():
             raise RUnusableError(workers.advice())
-        self.workers, self.dataset, self.trees, self.script = workers, dataset, trees, script
-        self.replaced: list[str] = []
+        self.workers, self.trees, self.script = workers, trees, script
+        self.defined: list[str] = []
         for session in workers.sessions if script else []:
             with self._reported("at the start"):
-                self.replaced = [name for (name,) in session.call(".source_script", str(script))]
-        if script and not self.replaced:
+                self.defined = [name for (name,) in session.call(".source_script", str(script))]
+        if script and not self.defined:
             raise InputError(
                 f"{script} defines neither fit_predict nor any of the experiment's functions (cv, "
                 "cv.training, cv.test, stacking, score, fit_glm, fit_forest), so it would not run."
             )
-        if "fit_predict" not in self.replaced:
-            workers.keep_at_most(forests_that_fit(len(dataset.y), trees))
 
-    def call(self, where: str, function: str, *arguments: Any) -> Any:
-        with self.workers.borrow() as session, self._reported(where):
+    def make_room_for_forests(self, rows: int) -> None:
+        self.workers.keep_at_most(_forests_that_fit(rows, self.trees))
+
+    def call(self, where: str, function: str, *arguments: Any, hint: str = "") -> Any:
+        with self.workers.borrow() as session, self._reported(where, hint):
             return session.call(function, *arguments)
 
-    def run(self, fold: PreparedFold, arms: tuple[str, ...], seed: int) -> dict[str, ROutput]:
-        target, classes = self.dataset.target, self.dataset.classes
-        frames = []
-        for features, y in [(fold.train, fold.y_train), (fold.test, fold.y_test)]:
-            labelled = features.copy(deep=False)
-            labelled[target] = pd.Categorical.from_codes(y, classes)
-            frames.append(to_frame(labelled))
-        reply = self.call(
-            f"in fold {fold.number}", "run_fold", *frames, target, seed, self.trees, arms
-        )
-        return {arm: _output(reply[arm], len(fold.train)) for arm in arms}
+    def run(self, fold: Fold, arms: tuple[str, ...], hint: str = "") -> dict[str, ROutput]:
+        table = to_frame(pd.concat([fold.train.labelled(), fold.test.labelled()]))
+        rows, target = len(fold.train.y), fold.train.target
+        arguments = table, rows, target, fold.seed, self.trees, arms
+        reply = self.call(f"in {fold.name}", "run_fold", *arguments, hint=hint)
+        return {arm: _output(reply[arm], rows) for arm in arms}
 
     def notes(self) -> list[str]:
+        """What the script did, once the run is over."""
         if not self.script:
             return []
-        name = Path(self.script).name
-        warnings = sorted(set().union(*(session.warnings for session in self.workers.sessions)))
-        notes = [f"{name} defines {listed(self.replaced)}."]
+        sessions, script = self.workers.sessions, Path(self.script).name
+        called = {name for session in sessions for (name,) in session.call(".functions_called")}
+        if not called:
+            raise InputError(
+                f"{script} played no part: this run calls none of its functions "
+                f"({listed(self.defined)}). compare calls fit_predict, or else fit_glm, stacking, "
+                "fit_forest and score; replay calls all but fit_predict."
+            )
+        warnings = sorted(set().union(*(session.warnings for session in sessions)))
+        notes = [f"Called from {script}: {listed(n for n in self.defined if n in called)}."]
         return notes + ([f"R warned: {quoted(warnings)}."] if warnings else [])
 
     @contextmanager
-    def _reported(self, where: str) -> Iterator[None]:
+    def _reported(self, where: str, hint: str = "") -> Iterator[None]:
         place = f"{where} with {self.script}" if self.script else where
         try:
             yield
         except RError as error:
-            raise InputError(f"R stopped {place}: {error}") from None
+            raise InputError(f"R stopped {place}: {error}{hint}") from None
         except RDied as error:
             raise RUnusableError(
                 f"R died {place}: {error}. If it ran out of memory, lower --trees or --jobs."
             ) from None
 
 
-def forests_that_fit(rows: int, trees: int) -> int:
+def _forests_that_fit(rows: int, trees: int) -> int:
     """How many Rs can each hold a forest at once."""
     nodes_that_fit = psutil.virtual_memory().available // _BYTES_PER_NODE
     most_trees = min(nodes_that_fit, _MOST_NODES) // (2 * rows + 1)
@@ -99,26 +101,42 @@ def forests_that_fit(rows: int, trees: int) -> int:
 
 
 def _output(arm: dict[str, Any], train_rows: int) -> ROutput:
-    glm = arm.get("glm")
+    linear = [_linear_fit(fit) for fit in arm["fits"] if fit["kind"] != ["forest"]]
+    is_bundled = "trees" in arm
     return ROutput(
-        rows=arm["rows"],
-        labels=arm["labels"].astype(np.int64),
-        probabilities=arm["probabilities"],
+        predicted=Predicted(arm["values"], arm.get("probabilities")),
         stages=arm["stages"] or {},
-        trees=Trees(**arm["trees"]) if "trees" in arm else None,
-        mtry=int(arm["mtry"][0]) if "mtry" in arm else None,
-        counts=arm["counts"],
-        rates=(arm["precision"][0], arm["recall"][0]),
-        random=bool(arm["random"][0]),
-        tolerance=_tolerance(glm, train_rows),
-        aliased=glm["aliased"].astype(bool) if glm else None,
-        separated=bool(glm and glm["separated"][0]),
-        wobble=float(glm["wobble"][0]) if glm else 0,
+        trees=Trees(**arm["trees"]) if is_bundled else None,
+        forests=[_forest_fit(fit) for fit in arm["fits"] if fit["kind"] == ["forest"]],
+        is_bundled=is_bundled,
+        draws=bool(arm["draws"][0]),
+        stream=float(arm["stream"][0]),
+        tolerance=_tolerance(linear[0], train_rows) if is_bundled and linear else 1e-5,
+        linear_fits=linear,
+        counts=arm.get("counts"),
     )
 
 
-def _tolerance(glm: dict[str, Any] | None, train_rows: int) -> float:
+def _linear_fit(fit: dict[str, Any]) -> LinearFit:
+    return LinearFit(
+        kind=fit["kind"][0],
+        columns=fit["columns"] or [],
+        aliased=fit["aliased"].astype(bool),
+        deviance=float(fit["deviance"][0]),
+        separated=bool(fit["separated"][0]),
+        condition=float(fit["condition"][0]),
+    )
+
+
+def _forest_fit(fit: dict[str, Any]) -> ForestFit:
+    trees, mtry = int(fit["trees"][0]), int(fit["mtry"][0])
+    if "nodesize" not in fit:
+        return ForestFit(trees, mtry)
+    return ForestFit(trees, mtry, int(fit["nodesize"][0]), fit["predictors"], fit["value_counts"])
+
+
+def _tolerance(glm: LinearFit, train_rows: int) -> float:
     """Set by how far R moves from itself when its rows are reversed."""
-    if glm and len(glm["aliased"]) > train_rows:
+    if len(glm.columns) > train_rows:
         return 1e-4
-    return 1e-9 if glm and not glm["separated"][0] and glm["condition"][0] < 1e4 else 1e-5
+    return 1e-5 if glm.is_shaky else 1e-9

@@ -6,7 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from parity.comparison.r_engine import DEFAULT_TREES, REngine
-from parity.comparison.scores import count, scores_of
+from parity.comparison.scores import four_counts, scores_from_counts
 from parity.data.dataset import Dataset, load_as_it_is
 from parity.errors import InputError
 from parity.evaluation.facts import common_facts
@@ -28,15 +28,15 @@ def run_replay(source: Source, options: ReplayOptions, workers: RWorkers | None)
     """In R if there are workers, and else on the exact engine."""
     dataset = load_as_it_is(source, options)
     trees = options.trees or DEFAULT_TREES
-    r = REngine(workers, dataset, trees, options.r_script) if workers else None
-    playing = _in_r(r, options) if r else _in_python(dataset, options, trees)
+    r = REngine(workers, trees, options.r_script) if workers else None
+    playing = _in_r(r, dataset, options) if r else _in_python(dataset, options, trees)
     label = f"Replaying {options.folds} rounds"
     rounds = list(tracked(playing, options.folds, label, options.progress))
 
     notes = [*dataset.notes, *(r.notes() if r else [])]
     if incomplete := int((dataset.features.isna().any(axis=1) | (dataset.y < 0)).sum()):
         notes.append(f"Dropped, as the original does: {counted(incomplete, 'incomplete row')}.")
-    total = scores_of(np.sum(rounds, axis=0))
+    total = scores_from_counts(np.sum(rounds, axis=0), dataset.classes)
     model = "the stack" if options.stacking else "the forest alone"
     return ReplayResult(
         answer=f"Over {len(rounds)} rounds, {model} has precision {percent(total.precision)} and "
@@ -51,13 +51,10 @@ def run_replay(source: Source, options: ReplayOptions, workers: RWorkers | None)
     )
 
 
-def _in_r(r: REngine, options: ReplayOptions) -> Iterator[list[int]]:
+def _in_r(r: REngine, dataset: Dataset, options: ReplayOptions) -> Iterator[list[int]]:
+    r.make_room_for_forests(len(dataset.y))
     r.call(
-        "at the start",
-        ".start_replay",
-        to_frame(r.dataset.labelled()),
-        r.dataset.target,
-        options.seed,
+        "at the start", ".start_replay", to_frame(dataset.labelled()), dataset.target, options.seed
     )
     for number in range(1, options.folds + 1):
         counts = r.call(
@@ -75,7 +72,7 @@ def _in_python(dataset: Dataset, options: ReplayOptions, trees: int) -> Iterator
     with threadpool_limits(1):
         for number in range(1, options.folds + 1):
             try:
-                yield count(*next(rounds))
+                yield four_counts(*next(rounds))
             except ValueError as error:
                 raise InputError(
                     f"Round {number} stops, as it would in R: {error} "

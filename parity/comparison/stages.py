@@ -1,16 +1,21 @@
-"""Compare one fold's outputs stage by stage, and merge the folds' comparisons."""
+"""Compare two outputs for one fold, stage by stage."""
 
-from dataclasses import astuple, dataclass, field, replace
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from parity.comparison.outputs import Output, PreparedFold, ROutput, Trees
-from parity.results.compare import RowGap, Scores, Stage
-from parity.wording import counted
-from python_impl.arrays import Array
+from parity.comparison.outputs import ROUNDING, ForestFit, Output, ROutput, Trees
+from parity.comparison.scores import four_counts
+from parity.evaluation.loop import Fold
+from parity.evaluation.predictions import Predicted
+from parity.wording import counted, listed
+from python_impl.arrays import Array, Floats
 
-WORST_ROWS = 10
-_ROUNDING = 1e-12
+ROWS, LABELS, SCORING, SETTINGS = "rows", "labels", "scoring", "settings"
+_FEW_VALUES = 10
 
 
 @dataclass(frozen=True)
@@ -18,85 +23,181 @@ class StageCheck:
     """One stage in one fold."""
 
     name: str
-    deterministic: bool
     fault: str = ""  # empty if the stage is equal
     gap: float = 0
     tolerance: float = 0
-    worst: list[tuple[float, RowGap]] = field(default_factory=list)
+    is_certain: bool = False  # that no seed explains the fault, even if the stage is random
+    is_rounding: bool = False  # all there is to the fault
+    rows: pd.DataFrame | None = None  # those that differ: gap, r, port and column, by row number
+    compared: int = 0  # rows
     tree: int | None = None
-    node: int | None = None
+    node: int | None = None  # 0 if every node is equal
+
+    @property
+    def differs(self) -> bool:
+        """Trees that differ do not count, so long as every vote is equal."""
+        return bool(self.fault) and (self.tree is None or self.gap > self.tolerance)
 
 
-def check_inputs(r: ROutput, port: Output, fold: PreparedFold) -> list[StageCheck]:
-    """The rows, and the named stages that both sides have."""
-    same_rows = np.array_equal(r.rows, port.rows)
-    checks = [StageCheck("rows", True, "" if same_rows else "other rows were tested")]
+def check_stages(r: ROutput, port: Output, fold: Fold) -> list[StageCheck]:
+    """The named stages that both sides have."""
+    checks = []
     for name, values in r.stages.items():
         if name in port.stages:
-            tolerance = 0 if name == "design" and r.trees else r.tolerance
-            checks.append(check_values(name, values, port.stages[name], tolerance, fold))
+            tolerance = 0 if name == "design" and r.is_bundled else r.tolerance
+            scale = np.maximum(1, abs(values)) if r.is_bundled else _spread(values)
+            checks.append(_check_values(name, values, port.stages[name], tolerance, scale, fold))
     return checks
 
 
-def check_predictions(
-    r: ROutput, port: Output, fold: PreparedFold, classes: list[str]
-) -> list[StageCheck]:
-    """The forest or other model, and its labels."""
-    checks = []
-    differ = r.labels != port.labels
-    is_certain = not r.random
-    if r.probabilities is not None and port.probabilities is not None:
-        name, tolerance = ("forest", _ROUNDING) if r.trees else ("probabilities", r.tolerance)
-        votes = check_values(name, r.probabilities, port.probabilities, tolerance, fold)
-        checks.append(replace(votes, deterministic=not r.random))
+def check_rows(r: Predicted, port: Predicted, fold: Fold) -> StageCheck:
+    """Whether both sides predict the same rows."""
+    in_r, in_port = np.isnan(r.values), np.isnan(port.values)
+    if r.probabilities is not None and port.probabilities is not None and (in_r == in_port).all():
+        in_r, in_port = (np.isnan(p.sum(axis=1)) for p in (r.probabilities, port.probabilities))
+    faults = [
+        f"{who} gives nothing for {counted(lacking.sum(), 'row')} that {other} predicts"
+        for who, other, lacking in [
+            ("R", "the port", in_r & ~in_port),
+            ("the port", "R", in_port & ~in_r),
+        ]
+        if lacking.any()
+    ]
+    said = (np.where(lacking, "nothing", "predicted") for lacking in (in_r, in_port))
+    rows = _differing(fold.test.features.index, in_r != in_port, *said)
+    return StageCheck(ROWS, ", and ".join(faults), is_certain=True, rows=rows, compared=len(in_r))
+
+
+def check_predictions(r: ROutput, port: Output, fold: Fold) -> list[StageCheck]:
+    """The values, or the probabilities and the labels, of the rows that both sides predict."""
+    theirs, ours = r.predicted, port.predicted
+    if not fold.test.classes:
+        own = _or_else(ours.values, theirs.values)
+        return [
+            _check_values("values", theirs.values, own, r.tolerance, _spread(theirs.values), fold)
+        ]
+    differ = _or_else(ours.values, theirs.values) != theirs.values
+    differ &= ~np.isnan(theirs.values)
+    names = np.array([*fold.test.classes, ""])
+    said = (names[np.nan_to_num(side.values, nan=-1).astype(int)] for side in (theirs, ours))
+    labels = StageCheck(
+        LABELS,
+        f"{counted(differ.sum(), 'label')} of {len(differ):,}" if differ.any() else "",
+        rows=_differing(fold.test.features.index, differ, *said),
+        compared=len(differ),
+    )
+    if theirs.probabilities is None or ours.probabilities is None:
+        return [labels]
+
+    name, tolerance = ("forest", ROUNDING) if r.is_bundled else ("probabilities", r.tolerance)
+    # Of two classes the second comes first, and so is shown where both are as far off.
+    order = [1, 0] if len(fold.test.classes) == 2 else slice(None)
+    shares = theirs.probabilities[:, order]
+    own = _or_else(ours.probabilities[:, order], shares)
+    votes = _check_values(name, shares, own, tolerance, 1, fold, is_by_test_row=True)
+    if not votes.fault:
         # Equal probabilities must give equal labels, except where they are tied.
-        is_certain = not votes.fault and (differ & (abs(r.probabilities - 0.5) > tolerance)).any()
-        if r.trees and port.trees:
-            checks[0] = _with_trees(checks[0], r.trees, port.trees, r.tolerance)
-    worst = []
-    for row in np.flatnonzero(differ)[:WORST_ROWS]:
-        theirs, ours = classes[r.labels[row]], classes[port.labels[row]]
-        worst.append((1.0, RowGap(int(fold.test_lines[row]), fold.number, theirs, ours)))
-    fault = f"{counted(differ.sum(), 'label')} of {len(differ):,}" if differ.any() else ""
-    return [*checks, StageCheck("labels", bool(is_certain), fault, worst=worst)]
+        top_two = np.sort(shares[differ], axis=1)[:, -2:]
+        is_tied = top_two[:, 1] - top_two[:, 0] <= 2 * tolerance
+        is_nudged = (shares != own)[differ].any(axis=1)
+        is_rounding = bool((is_tied & is_nudged).all())
+        labels = replace(labels, is_certain=not is_tied.all(), is_rounding=is_rounding)
+    if r.trees and port.trees:
+        votes = _with_trees(votes, r.trees, port.trees, r.tolerance)
+    return [votes, labels]
 
 
-def check_scoring(r: ROutput, scores: Scores) -> StageCheck:
-    """`scores` are the port's scoring of R's labels, so only the scoring itself can differ."""
-    theirs = np.array([*r.counts, *r.rates])
-    ours = np.array([*astuple(scores.confusion), scores.precision, scores.recall], dtype=float)
-    if np.allclose(ours, theirs, rtol=0, atol=_ROUNDING, equal_nan=True):
-        return StageCheck("scoring", True)
-    in_r, in_port = (", ".join(f"{value:.4g}" for value in side) for side in (theirs, ours))
-    fault = f"TP, FP, FN, TN, precision and recall are {in_r} in R, and {in_port} in the port"
-    return StageCheck("scoring", True, fault)
+def check_scoring(r: ROutput, fold: Fold) -> list[StageCheck]:
+    """R's labels, scored by R and by us."""
+    if r.counts is None:
+        return []
+    ours = four_counts(r.predicted.values, fold.test.y)
+    in_r, in_python = (listed(f"{count:.0f}" for count in side) for side in (r.counts, ours))
+    fault = f"TP, FP, FN and TN are {in_r} in R, and {in_python} in Python"
+    return [StageCheck(SCORING, "" if in_r == in_python else fault, is_certain=True)]
 
 
-def check_values(
-    name: str, r: Array, port: Array, tolerance: float, fold: PreparedFold
+def check_settings(r: list[ForestFit], port: list[ForestFit]) -> list[StageCheck]:
+    """Forests that are set up differently are different models, however near they come."""
+    if len(r) != 1 or len(port) != 1:
+        return []
+    theirs, ours = r[0], port[0]
+    pairs = {
+        "number of trees": (theirs.trees, ours.trees),
+        "nodesize": (theirs.nodesize, ours.nodesize),
+    }
+    # A forest that takes no factors has more columns, and another mtry to match.
+    if not ours.is_scikit_learns or (ours.predictors and ours.predictors == theirs.predictors):
+        pairs["mtry"] = theirs.mtry, ours.mtry
+    faults = [
+        f"the port's {name} is {own} and R's is {wanted}"
+        for name, (wanted, own) in pairs.items()
+        if None not in (wanted, own) and wanted != own
+    ]
+    if theirs.value_counts is not None and ours.value_counts is not None:
+        in_r, in_port = (_outline(forest.value_counts) for forest in (theirs, ours))
+        if in_r != in_port:
+            faults.append(f"the port's predictors take {in_port} values, and R's take {in_r}")
+    return [StageCheck(SETTINGS, "; ".join(faults))] if faults else []
+
+
+def _outline(value_counts: Any) -> str:
+    """What is the same for the same predictors, in any order and on any scale."""
+    counts = Counter("many" if count > _FEW_VALUES else count for count in sorted(value_counts))
+    return ", ".join(f"{count}" + f" ({n} times)" * (n > 1) for count, n in counts.items())
+
+
+def _or_else(own: Floats, other: Floats) -> Floats:
+    """`other` wherever either has a gap, since `check_rows` tells of those."""
+    return np.where(np.isnan(own) | np.isnan(other), other, own)
+
+
+def _spread(values: Array) -> Array:
+    """What gaps are measured against, column by column, so that no unit or origin hides one."""
+    known = np.ma.masked_invalid(np.atleast_1d(values.squeeze()))
+    size = np.ma.filled(abs(known).max(axis=0), 0) if known.size else 0
+    spread = np.ma.filled(known.std(axis=0), 0) if known.size else 0
+    return np.where(spread > ROUNDING * size, np.maximum(spread, 1e-7 * size), size + (size == 0))
+
+
+def _check_values(
+    name: str,
+    r: Array,
+    port: Array,
+    tolerance: float,
+    scale: Array | float,
+    fold: Fold,
+    is_by_test_row: bool = False,
 ) -> StageCheck:
-    r, port = np.atleast_1d(r.squeeze()), np.atleast_1d(port.squeeze())
+    if not is_by_test_row:
+        r, port, scale = (np.atleast_1d(np.squeeze(values)) for values in (r, port, scale))
     if r.shape != port.shape:
-        return StageCheck(name, True, f"R's has the shape {r.shape} and the port's {port.shape}")
+        fault = f"R's has the shape {r.shape} and the port's {port.shape}"
+        return StageCheck(name, fault, np.inf, tolerance)
     with np.errstate(invalid="ignore"):
-        gaps = np.nan_to_num(abs(r - port) / np.maximum(1, abs(r)), nan=np.inf)
+        gaps = np.nan_to_num(abs(r - port) / scale, nan=np.inf, posinf=np.inf)
     gaps[(r == port) | (np.isnan(r) & np.isnan(port))] = 0
     largest = float(gaps.max(initial=0))
+    index = {len(rows.y): rows.features.index for rows in (fold.train, fold.test)}.get(len(r))
+    check = StageCheck(name, "", largest, tolerance, compared=0 if index is None else len(index))
     if largest <= tolerance:
-        return StageCheck(name, True, "", largest, tolerance)
-    worst = []
-    lines = {len(fold.train): fold.train_lines, len(fold.test): fold.test_lines}.get(len(r))
-    if lines is not None and np.isfinite(largest):
-        gaps, r, port = (values.reshape(len(lines), -1) for values in (gaps, r, port))
-        for row in np.argsort(-gaps.max(axis=1), kind="stable")[:WORST_ROWS]:
-            at = row, gaps[row].argmax()
-            column = int(at[1]) + 1 if gaps.shape[1] > 1 else None
-            if gaps[at] > tolerance:
-                gap = RowGap(int(lines[row]), fold.number, float(r[at]), float(port[at]), column)
-                worst.append((gaps[at], gap))
-    return StageCheck(
-        name, True, f"values are up to {largest:.2g} apart", largest, tolerance, worst
-    )
+        return check
+    apart = np.nan_to_num(abs(r - port)[gaps > tolerance], nan=np.inf, posinf=np.inf).max()
+    check = replace(check, fault=f"values are up to {apart:.2g} apart")
+    if index is None:
+        return check
+    gaps, r, port = (values.reshape(len(index), -1) for values in (gaps, r, port))
+    columns = (gaps >= gaps.max(axis=1, keepdims=True) * (1 - 1e-9)).argmax(axis=1)
+    at = np.arange(len(index)), columns
+    rows = _differing(index, np.where(gaps[at] > tolerance, gaps[at], 0), r[at], port[at])
+    if gaps.shape[1] > 1 + is_by_test_row:
+        rows["column"] = columns[gaps[at] > tolerance] + 1
+    return replace(check, rows=rows)
+
+
+def _differing(index: pd.Index, gaps: Array, r: Array, port: Array) -> pd.DataFrame:
+    at = np.flatnonzero(gaps)
+    return pd.DataFrame({"gap": gaps[at] * 1.0, "r": r[at], "port": port[at]}, index[at])
 
 
 def _with_trees(votes: StageCheck, r: Trees, port: Trees, tolerance: float) -> StageCheck:
@@ -114,41 +215,3 @@ def _with_trees(votes: StageCheck, r: Trees, port: Trees, tolerance: float) -> S
     if len(r.sizes) != len(port.sizes):
         return replace(votes, fault=f"R has {len(r.sizes)} trees and the port {len(port.sizes)}")
     return replace(votes, node=0)
-
-
-def merge(by_fold: list[list[StageCheck]]) -> list[Stage]:
-    by_name: dict[str, list[tuple[int, StageCheck]]] = {}
-    for number, checks in enumerate(by_fold, 1):
-        for check in checks:
-            by_name.setdefault(check.name, []).append((number, check))
-    return [_merged(name, checks) for name, checks in by_name.items()]
-
-
-def _merged(name: str, checks: list[tuple[int, StageCheck]]) -> Stage:
-    failed = [(number, check) for number, check in checks if check.fault]
-    if not failed:
-        largest = max((check for _, check in checks), key=lambda check: check.gap)
-        detail = "every tree and vote is equal" if largest.node == 0 else "equal"
-        if largest.gap:
-            detail = f"within {largest.gap:.1g} (tolerance {largest.tolerance:.0e})"
-        return Stage(name, True, largest.deterministic, detail)
-    number, first = failed[0]
-    furthest = max(check.gap for _, check in failed)
-    elsewhere = (
-        f", and elsewhere up to {furthest:.2g}"
-        if furthest > 2 * first.gap > 0 and not first.tree
-        else ""
-    )
-    limit = f" (tolerance {first.tolerance:.0e})" if first.deterministic and first.gap else ""
-    worst = sorted((pair for _, check in failed for pair in check.worst), key=lambda pair: -pair[0])
-    return Stage(
-        name=name,
-        equal=False,
-        deterministic=any(check.deterministic for _, check in failed),
-        detail=f"in {len(failed)} of {len(checks)} folds; "
-        f"in fold {number}, {first.fault}{elsewhere}{limit}",
-        fold=number,
-        tree=first.tree,
-        node=first.node or None,
-        worst=[gap for _, gap in worst[:WORST_ROWS]],
-    )

@@ -1,135 +1,186 @@
-"""Run one fold through R and through every port."""
+"""Run one fold through R and through every port, under its own seed and under others."""
 
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
 
-from parity.comparison.judge import Trial
-from parity.comparison.noise import EXTRA_SEEDS, other_seed
-from parity.comparison.outputs import Output, PreparedFold, ROutput
-from parity.comparison.ports import Port
+import numpy as np
+
+from parity.comparison import inspection
+from parity.comparison.noise import other_seed
+from parity.comparison.outputs import ForestFit, Output, ROutput
+from parity.comparison.ports import FittedPort, Port
 from parity.comparison.r_engine import REngine
-from parity.comparison.stages import check_inputs, check_predictions, check_scoring, check_values
-from parity.data.dataset import Dataset
+from parity.comparison.stages import (
+    StageCheck,
+    check_predictions,
+    check_rows,
+    check_scoring,
+    check_settings,
+    check_stages,
+)
 from parity.data.findings import Findings, glm_findings
-from parity.data.folds import Folds
 from parity.data.prepare import Preparation
 from parity.errors import InputError
 from parity.evaluation.loop import Fold, Outcome
 from python_impl.encoding import Encoding
-from python_impl.logit import triangle_without_aliased
-
-AnyOutput = TypeVar("AnyOutput", bound=Output)
 
 
 @dataclass(frozen=True)
-class FoldOutcome:
-    r: dict[str, ROutput]
-    trials: dict[tuple[str, str], Trial]  # by port and arm
-    findings: Findings
-    unmatched_stages: set[str]
+class Trial:
+    """One arm of one port in one fold, without the trees and matrices that it was checked on."""
+
+    r: ROutput
+    checks: list[StageCheck]
+    unmatched_stages: list[str] = field(default_factory=list)
+    # The rest is looked into only where the two differ.
+    equal_when_fed: bool | None = None
+    r_reversed: dict[str, float] = field(default_factory=dict)  # how far each stage then moves
+    forests: list[ForestFit] = field(default_factory=list)
+    linear_models: list[inspection.LinearModel] = field(default_factory=list)
+    deviance: float = np.nan
+
+    @property
+    def is_identical(self) -> bool:
+        return not any(check.differs for check in self.checks)
 
 
-def prepare_fold(given: Fold) -> tuple[PreparedFold, Findings]:
-    train, test = given.train.features, given.test.features
-    preparation = Preparation().fit(train)
-    fold = PreparedFold(
-        number=given.index + 1,
-        seed=given.seed,
-        train=preparation.transform(train),
-        test=preparation.transform(test),
-        y_train=given.train.y,
-        y_test=given.test.y,
-        train_lines=given.train.lines,
-        test_lines=given.test.lines,
-    )
-    if not any(column.nunique() > 1 for _, column in fold.train.items()):
-        raise InputError(f"In {given.name}, no feature varies in the training rows.")
-    return fold, preparation.findings(test)
+Trials = dict[tuple[str, str], Trial]  # by port and arm
 
 
 @dataclass(frozen=True)
-class Bench:
-    dataset: Dataset
-    folds: Folds
+class Reseeded:
+    """What other seeds did to one arm of R's in one fold."""
+
+    moved: set[str]  # stages
+    sets_own_seed: bool
+
+
+def model_name(engine: str, arm: str, extra: int | None = None) -> str:
+    """Its name among the predictions. `extra` counts the runs under other seeds."""
+    return f"{engine}_{arm}" + ("" if extra is None else f"_{extra}")
+
+
+@dataclass(frozen=True)
+class Contest:
     r: REngine
     ports: list[Port]
+    prepares: bool
+    hint: str  # for an error in R
 
     @property
     def arms(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(arm for port in self.ports for arm in port.arms))
 
-    def run(self, given: Fold) -> Outcome[FoldOutcome]:
-        fold, findings = prepare_fold(given)
-        r = self.r.run(fold, self.arms, fold.seed)
-        trials = {
-            (port.name, arm): self._try(port, arm, fold, r[arm])
-            for port in self.ports
-            for arm in port.arms
-        }
-        if "stack" in r and (aliased := r["stack"].aliased) is not None:
-            names = Encoding.learn(fold.train, only_present=True).design_names()
-            dropped = [name for name, is_aliased in zip(names, aliased, strict=False) if is_aliased]
-            findings += glm_findings(dropped, r["stack"].separated, len(names) > len(fold.train))
-        compared = {check.name for trial in trials.values() for check in trial.checks}
-        unmatched = set(r["model"].stages) - compared if "model" in r else set()
-        return Outcome(
-            {},
-            FoldOutcome({arm: _slim(r[arm]) for arm in r}, trials, findings, unmatched),
-            findings,
-        )
+    def run(self, given: Fold) -> Outcome[Trials]:
+        fold, findings = self._as_both_get_it(given)
+        r = self.r.run(fold, self.arms, self.hint)
+        models = {model_name("r", arm): output.predicted for arm, output in r.items()}
+        trials = {}
+        for port in self.ports:
+            for arm in port.arms:
+                fitted = port.fit(fold, arm)
+                output = fitted.output(r[arm])
+                models[model_name(port.name, arm)] = output.predicted
+                trials[port.name, arm] = self._trial(arm, r[arm], fitted, output)
+        if "stack" in r and "design" in r["stack"].stages:
+            (glm,) = r["stack"].linear_fits
+            names = Encoding.learn(fold.train.features, only_present=True).design_names()
+            dropped = [name for name, aliased in zip(names, glm.aliased, strict=False) if aliased]
+            findings += glm_findings(dropped, glm.separated, len(names) > len(fold.train.y))
+        return Outcome(models, trials, findings)
 
-    def run_other_seeds(
-        self, arms: tuple[str, ...], stand_in: Port | None, given: Fold
-    ) -> Outcome[dict[str, list[Output]]]:
-        """R under the extra seeds; a port that has proved identical may draw them for it."""
-        fold, _ = prepare_fold(given)
-        runs: dict[str, list[Output]] = {arm: [] for arm in arms}
-        for seed in (other_seed(fold.seed, extra) for extra in range(EXTRA_SEEDS)):
-            for arm in arms:
-                run = (
-                    stand_in.run(fold, arm, seed)
-                    if stand_in
-                    else self.r.run(fold, (arm,), seed)[arm]
-                )
-                runs[arm].append(Output(run.rows, run.labels, run.probabilities))
-        return Outcome({}, runs)
+    def run_reseeded(
+        self, first: list[Trials], arms: list[str], seeds: int, stand_in: Port | None, given: Fold
+    ) -> Outcome[dict[str, Reseeded]]:
+        """R under other seeds. A port that has proved identical may draw them in its place."""
+        fold, _ = self._as_both_get_it(given)
+        folds = [replace(fold, seed=other_seed(fold.seed, extra)) for extra in range(seeds)]
+        models, details = {}, {}
+        for arm in arms:
+            trials = {port: trial for (port, of), trial in first[fold.index].items() if of == arm}
+            r, moved, sets_own_seed = next(iter(trials.values())).r, set(), False
+            for extra, again in enumerate(folds):
+                if stand_in:
+                    output = Output(predicted=stand_in.fit(again, arm).predicted())
+                else:
+                    output = self.r.run(again, (arm,), self.hint)[arm]
+                    sets_own_seed = r.draws and output.stream == r.stream
+                models[model_name("r", arm, extra)] = output.predicted
+                checks = _compared(r, output, fold) + check_settings(r.forests, output.forests)
+                moved |= {check.name for check in checks if check.fault}
+            details[arm] = Reseeded(moved, sets_own_seed)
+            for port in self.ports:
+                if port.name == "port" and arm in port.arms:
+                    # Other rows are drawn even by a port whose seed we cannot set.
+                    again = replace(_reversed(fold), seed=other_seed(fold.seed, seeds))
+                    models[model_name(port.name, arm, 0)] = port.fit(again, arm).predicted()
+        return Outcome(models, details)
 
-    def has_aliased_columns(self) -> bool:
-        fold, _ = prepare_fold(
-            Fold(
-                0,
-                "fold 1",
-                0,
-                self.dataset.take(self.folds[0].train),
-                self.dataset.take(self.folds[0].test),
+    def _as_both_get_it(self, fold: Fold) -> tuple[Fold, Findings]:
+        findings = Findings()
+        if self.prepares:
+            preparation = Preparation().fit(fold.train.features)
+            findings = preparation.findings(fold.test.features)
+            train, test = (
+                replace(rows, features=preparation.transform(rows.features))
+                for rows in (fold.train, fold.test)
             )
-        )
-        design = Encoding.learn(fold.train, only_present=True).design(fold.train)
-        _, kept = triangle_without_aliased(design, fold.y_train)
-        return len(kept) < len(design.T)
+            fold = replace(fold, train=train, test=test)
+        if not any(column.nunique() > 1 for _, column in fold.train.features.items()):
+            raise InputError(f"In {fold.name}, no feature varies in the training rows.")
+        return fold, findings
 
-    def _try(self, port: Port, arm: str, fold: PreparedFold, r: ROutput) -> Trial:
-        output, classes = port.run(fold, arm, fold.seed), self.dataset.classes
-        inputs = check_inputs(r, output, fold)
-        if arm == "model" and r.random and any(check.fault for check in inputs[1:]):
-            # Only R can say which of a script's own stages depend on the seed.
-            again = self.r.run(fold, (arm,), other_seed(fold.seed, 0))[arm].stages
-            moved = {n for n, v in r.stages.items() if check_values(n, v, again[n], 0, fold).fault}
-            inputs = [replace(check, deterministic=check.name not in moved) for check in inputs]
-        if any(check.name == "rows" and check.fault for check in inputs):
-            output = replace(output, labels=r.labels, probabilities=None)
-            return Trial(_slim(r), _slim(output), fold.y_test, inputs[:1])
-        predictions = check_predictions(r, output, fold, classes)
-        scoring = check_scoring(r, port.score(r.labels, fold.y_test))
-        kept = _slim(replace(output, feed=None))
-        trial = Trial(_slim(r), kept, fold.y_test, [*inputs, *predictions, scoring])
-        if trial.is_identical or not output.feed or not r.stages:
+    def _trial(self, arm: str, r: ROutput, fitted: FittedPort, output: Output) -> Trial:
+        fold = fitted.fold
+        checks = [*_compared(r, output, fold), *check_scoring(r, fold)]
+        # Trees and matrices would add up over the folds, and only a script's can be random.
+        stages = {n: values for n, values in r.stages.items() if not r.is_bundled}
+        kept = replace(r, trees=None, stages=stages)
+        trial = Trial(kept, checks, [name for name in stages if name not in output.stages])
+        if trial.is_identical:
             return trial
-        fed = check_predictions(r, output.feed(r.stages), fold, classes)
-        return replace(trial, equal_when_fed=replace(trial, checks=fed).is_identical)
+        glm_differs = any(c.fault for c in checks if not r.is_bundled or c.name in r.stages)
+        return replace(
+            trial,
+            checks=[*checks, *check_settings(r.forests, output.forests)],
+            equal_when_fed=_equal_when_fed(r, fitted, output),
+            r_reversed=self._reversed_gaps(arm, r, fold) if glm_differs and r.is_shaky else {},
+            forests=output.forests,
+            linear_models=inspection.linear_models_in(fitted.model),
+            deviance=fitted.deviance() if glm_differs and len(r.linear_fits) == 1 else np.nan,
+        )
+
+    def _reversed_gaps(self, arm: str, r: ROutput, fold: Fold) -> dict[str, float]:
+        """How far rounding alone moves R: the same fit, with the rows reversed."""
+        again = self.r.run(_reversed(fold), (arm,), self.hint)[arm]
+        rows = len(fold.train.y)
+        stages = {
+            name: values[::-1] if len(values) == rows != len(fold.test.y) else values
+            for name, values in again.stages.items()
+        }
+        checks = _compared(r, replace(again, stages=stages, trees=None), fold)
+        return {check.name: check.gap for check in checks if check.gap > check.tolerance}
 
 
-def _slim(output: AnyOutput) -> AnyOutput:
-    """Without the trees and matrices, which would add up over the folds."""
-    vectors = {name: values for name, values in output.stages.items() if values.ndim == 1}
-    return replace(output, trees=None, stages=vectors)
+def _reversed(fold: Fold) -> Fold:
+    return replace(fold, train=fold.train.take(np.arange(len(fold.train.y))[::-1]))
+
+
+def _compared(r: ROutput, other: Output, fold: Fold) -> list[StageCheck]:
+    rows = check_rows(r.predicted, other.predicted, fold)
+    return [rows, *check_stages(r, other, fold), *check_predictions(r, other, fold)]
+
+
+def _equal_when_fed(r: ROutput, fitted: FittedPort, output: Output) -> bool | None:
+    """It counts only if the port, fed its own stages, is still the model that was tested."""
+
+    def equals(fed: Output | None, wanted: ROutput) -> bool:
+        if fed is None or (fed.predicted.probabilities is None) != lacks_probabilities:
+            return False
+        return not any(check.differs for check in _compared(wanted, fed, fitted.fold))
+
+    lacks_probabilities = output.predicted.probabilities is None
+    shared = {name: values for name, values in r.stages.items() if name in output.stages}
+    if not shared or (fed := fitted.fed(r.stages)) is None:
+        return None
+    own = replace(r, predicted=output.predicted, trees=None)
+    return equals(fed, r) and equals(fitted.fed(r.stages | output.stages), own)

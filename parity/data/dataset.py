@@ -11,7 +11,8 @@ from parity.data import screening
 from parity.data.target import read_target, refuse_unusable_classes
 from parity.errors import InputError
 from parity.options import Options, PreparedOptions
-from parity.read.columns import ColumnReader, Kind
+from parity.read.columns import ColumnReader
+from parity.read.kinds import as_plain, kind_of, plain_table
 from parity.read.source import Source, read_table
 from parity.read.table import Table
 from parity.wording import counted, listed, quoted
@@ -24,8 +25,7 @@ _LARGEST = 1e30  # scikit-learn's trees hold features in single precision
 class Dataset:
     name: str
     target: str
-    features: pd.DataFrame  # doubles and categoricals, indexed by the table's row numbers from 1
-    kinds: dict[str, Kind]
+    features: pd.DataFrame  # as they were read, indexed by the table's row numbers from 1
     y: Array  # numbers, or places in `classes`
     classes: list[str]  # empty for numbers; of two, the second is positive
     lines: Integers
@@ -47,15 +47,31 @@ class Dataset:
             times=None if self.times is None else self.times[rows],
         )
 
+    def plain(self) -> Self:
+        """With only doubles and categoricals, as the bundled models take them."""
+        dates = [name for name, column in self.features.items() if kind_of(column) == "date"]
+        notes = [f"Dates are used as numbers of days: {quoted(dates)}."] if dates else []
+        return replace(self, features=plain_table(self.features), notes=[*self.notes, *notes])
+
     def labelled(self) -> pd.DataFrame:
-        """The features with the classes as a last column, as R takes them."""
-        labels = pd.Series(pd.Categorical.from_codes(self.y, self.classes), self.features.index)
-        return pd.concat([self.features, labels.rename(self.target)], axis=1)
+        """The features with the target as a last column, as R takes them."""
+        levels = ["FALSE", "TRUE"] if self.classes == ["False", "True"] else self.classes
+        y = pd.Categorical.from_codes(self.y, levels) if levels else self.y
+        return pd.concat(
+            [self.features, pd.Series(y, self.features.index, name=self.target)], axis=1
+        )
+
+    def gap_notes(self, fate: str) -> list[str]:
+        missing = self.features.isna().sum()
+        where = listed((f"{name!r}: {count:,}" for name, count in missing.items() if count), 20)
+        return [f"{counted(missing.sum(), 'missing cell')} ({where}): {fate}."] if where else []
 
     def fingerprint(self) -> str:
         """Of the values, so it is the same for every format that they are saved in."""
         digest = hashlib.sha256(repr([*self.features, *self.classes]).encode())
-        digest.update(pd.util.hash_pandas_object(self.features, index=False).to_numpy())
+        digest.update(
+            pd.util.hash_pandas_object(plain_table(self.features), index=False).to_numpy()
+        )
         digest.update(self.y.astype(float).tobytes())
         return digest.hexdigest()[:16]
 
@@ -66,10 +82,10 @@ def load_as_it_is(source: Source, options: Options) -> Dataset:
     reader = ColumnReader(table, options)
     target = _target(reader, options, "classification")
     dataset = _assemble(
-        reader, options, target, np.arange(1, len(target) + 1), {}, screen_unless=None
+        reader, options, target, np.arange(1, len(target) + 1), {}, set(table.cells)
     )
     refuse_unusable_classes(dataset.target, dataset.classes, dataset.y, only_two=True)
-    return dataset
+    return dataset.plain()
 
 
 def load_dataset(
@@ -78,7 +94,9 @@ def load_dataset(
     task: str | None,
     only_two: bool = False,
     id_column: str | None = None,
+    every_column: bool = False,
 ) -> Dataset:
+    """Unless `every_column` is wanted, those that are no features are left out."""
     if options.group and options.time:
         raise InputError("--group and --time cut the rows in different ways; choose one.")
     table = read_table(source, options, options.target)
@@ -96,7 +114,10 @@ def load_dataset(
     if id_column and (found := table.find(id_column)):  # only the new rows need to have it
         named["--id"] = found
     reserved = {name: f"is given as {flag}" for flag, name in named.items() if name not in keep}
-    dataset = _assemble(reader, options, target[known], np.flatnonzero(known) + 1, reserved, keep)
+    rows = np.flatnonzero(known) + 1
+    dataset = _assemble(
+        reader, options, target[known], rows, reserved, None if every_column else keep
+    )
     if dataset.classes:
         refuse_unusable_classes(dataset.target, dataset.classes, dataset.y, only_two)
     notes = [*dataset.notes, *_feature_notes(dataset)]
@@ -132,37 +153,37 @@ def _assemble(
     table = reader.table
     dropped = {table.column(name, "--drop") for name in options.drop}
     categorical = _categorical(table, options)
-    columns, kinds, left_out = {}, {}, dict(reserved)
+    columns, plain, left_out = {}, [as_plain(target)], dict(reserved)
     for name in table.cells:
         if name == target.name or name in dropped or name in reserved:
             continue
-        kind, column = reader.read(name, "factor" if name in categorical else None)
-        reason = screening.why_unusable(column)
-        if screen_unless is not None and name not in screen_unless | categorical:
-            reason = reason or screening.why_not_a_feature(column, kind, rows)
+        column = reader.read(name, "factor" if name in categorical else None)
+        values, reason = as_plain(column), None
+        if screen_unless is not None:
+            reason = screening.why_unusable(values)
+            if name not in screen_unless | categorical:
+                reason = reason or screening.why_not_a_feature(values, kind_of(column), rows)
         if reason:
             left_out[name] = reason
             continue
-        if kind == "factor" and name not in categorical:
+        if kind_of(column) == "factor" and name not in categorical and not table.is_typed:
             reader.refuse_case_twins(column)
-        columns[name], kinds[name] = column, kind
-    for column in [target, *columns.values()]:
+        columns[name] = column
+        plain.append(values)
+    for column in plain:
         _refuse_huge_numbers(table, column)
-    screening.refuse_totals_row(table, [target, *columns.values()])
+    screening.refuse_totals_row(table, plain)
 
     notes = [*table.notes, *reader.notes, *_left_out_notes(left_out)]
     if not any(column.nunique(dropna=False) > 1 for column in columns.values()):
         raise InputError(
             " ".join(["No feature varies, so there is nothing to learn from.", *notes])
         )
-    if dates := [name for name, kind in kinds.items() if kind == "date"]:
-        notes.append(f"Dates are used as numbers of days: {quoted(dates)}.")
     is_classes = target.dtype == "category"
     return Dataset(
         name=table.name,
         target=str(target.name),
         features=pd.DataFrame(columns).set_axis(rows),
-        kinds=kinds,
         y=target.cat.codes.to_numpy(np.int64) if is_classes else target.to_numpy(),
         classes=list(target.cat.categories) if is_classes else [],
         lines=table.lines,
@@ -194,15 +215,8 @@ def _left_out_notes(left_out: dict[str, str]) -> list[str]:
 
 def _feature_notes(dataset: Dataset) -> list[str]:
     notes = []
-    missing = dataset.features.isna().sum()
-    if missing.any():
-        notes.append(
-            f"Filled from each training set: {counted(missing.sum(), 'missing cell')}, numbers "
-            "with the median and text with a level of its own "
-            f"({listed((f'{name!r}: {count:,}' for name, count in missing.items() if count), 20)})."
-        )
     for name, column in dataset.features.items():
-        if screening.gives_target_away(column, dataset.y, bool(dataset.classes)):
+        if screening.gives_target_away(as_plain(column), dataset.y, bool(dataset.classes)):
             notes.append(
                 f"Warning: {name!r} alone gives the target away. If it is not known before the "
                 "outcome is, leave it out with --drop."
@@ -217,7 +231,7 @@ def _complete(reader: ColumnReader, column: pd.Series, flag: str) -> None:
 
 
 def _groups(reader: ColumnReader, options: Options, name: str) -> Array:
-    column = reader.read(name, "factor")[1]
+    column = reader.read(name, "factor")
     _complete(reader, column, "--group")
     if name not in _categorical(reader.table, options):
         reader.refuse_case_twins(column)
@@ -225,7 +239,11 @@ def _groups(reader: ColumnReader, options: Options, name: str) -> Array:
 
 
 def _times(reader: ColumnReader, name: str) -> Array:
-    kind, column = reader.read(name)
+    column = reader.read(name)
+    if kind_of(column) == "text":
+        column = reader.read(name, "date")
+    column = as_plain(column)
+    kind = kind_of(column)
     _complete(reader, column, "--time")
     if kind == "factor" and not column.cat.ordered:
         raise InputError(

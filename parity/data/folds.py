@@ -122,5 +122,6 @@ def vet_folds(dataset: Dataset, folds: Folds, by_group: bool) -> list[str]:
             f"{len(folds)} (rows by class: {class_counts(dataset.classes, dataset.y)})."
         )
     if untested := int((folds.fold_of[0] == ONLY_TRAINS).sum()):
-        notes.append(f"The earliest {counted(untested, 'row')} only train, and are never tested.")
+        which = "The earliest" if folds.in_time else "By the fold file,"
+        notes.append(f"{which} {counted(untested, 'row')} only train, and are never tested.")
     return notes

@@ -11,9 +11,12 @@ from parity.errors import InputError
 from parity.options import FoldOptions, Location, ReadOptions
 from parity.read.columns import ColumnReader
 from parity.read.source import read_table
+from parity.read.table import key
 from parity.wording import listed, quoted
 from python_impl.arrays import Integers
 from python_impl.splits import ONLY_TRAINS
+
+_TRAINS_ONLY = ("train", "training", "-1")  # besides an empty cell
 
 
 def choose_folds(dataset: Dataset, options: FoldOptions, repeats: int) -> tuple[Folds, list[str]]:
@@ -36,23 +39,24 @@ def _read_folds(path: Location, dataset: Dataset, seed: int) -> Folds:
     reader = ColumnReader(table := read_table(path, ReadOptions(), "fold"), ReadOptions())
     # R calls the one column of a saved vector "x".
     only = table.cells.columns[0] if table.cells.shape[1] == 1 else "fold"
-    labels = reader.read(table.column(only, "--folds-file"), "factor")[1]
+    labels = reader.read(table.column(only, "--folds-file"), "factor")
+    trains_only = [name for name in labels.cat.categories if key(name) in _TRAINS_ONLY]
+    labels = labels.cat.remove_categories(trains_only)
     names = sorted(labels.cat.categories, key=_by_number_within)
     entries = pd.DataFrame({"fold": labels.cat.reorder_categories(names).cat.codes, "repeat": 1})
     for name in ("row", "seed"):
         if found := table.find(name):
-            entries[name] = reader.read(found, "number")[1]
+            entries[name] = reader.read(found, "number")
     if found := table.find("repeat"):
-        entries["repeat"] = reader.read(found, "factor")[1].cat.codes
+        entries["repeat"] = reader.read(found, "factor").cat.codes
 
     repeats = [_in_row_order(part, dataset, table.name) for _, part in entries.groupby("repeat")]
     fold_of = np.array([part["fold"] for part in repeats], dtype=np.int64)
-    if (fold_of == ONLY_TRAINS).any() and dataset.times is None:
-        raise InputError(f"{table.name} gives some rows no fold, which only --time allows.")
-    if len(names) < 2 or any(len(np.unique(part[part >= 0])) < len(names) for part in fold_of):
+    is_whole = all(len(np.unique(part[part >= 0])) == len(names) for part in fold_of)
+    if not (names and is_whole and np.ptp(fold_of, axis=1).all()):
         raise InputError(
-            f"{table.name} must have at least two folds, each with rows in every repeat. "
-            f"It names {quoted(names)}."
+            f"{table.name} must have at least two folds, or one and some rows that only train, "
+            f"each with rows in every repeat. It names {quoted(names) or 'none'}."
         )
     if "seed" in entries:
         seeds = np.array([_seeds(part, table.name) for part in repeats])

@@ -11,6 +11,7 @@ from parity.data.dataset import Dataset
 from parity.errors import InputError
 from parity.options import PredictOptions, flag
 from parity.read.columns import ColumnReader
+from parity.read.kinds import as_levels, as_plain, kind_of
 from parity.read.source import Source, read_table
 from parity.read.table import Table
 from parity.wording import counted
@@ -28,7 +29,7 @@ def read_new_rows(
         table = read_table(source, options, train.features.columns[0])
         reader = ColumnReader(table, options, list(table.notes), dict(train.spellings))
         old, features = _read_like(train, reader)
-        screening.refuse_totals_row(table, [column for _, column in features.items()])
+        screening.refuse_totals_row(table, [as_plain(column) for _, column in features.items()])
     except InputError as error:
         flags = "|".join(flag(name)[2:] for name in _OWN_OPTIONS)
         raise InputError(re.sub(f"--({flags})", r"--new-\1", str(error))) from None
@@ -49,14 +50,19 @@ def read_new_rows(
 
 def _read_like(train: Dataset, reader: ColumnReader) -> tuple[pd.DataFrame, pd.DataFrame]:
     old, new = train.features.copy(deep=False), {}
-    for name, kind in train.kinds.items():
-        column = reader.read(reader.table.column(name, "a feature of the training table"), kind)[1]
+    for name, trained in train.features.items():
+        kind = kind_of(trained)
+        column = reader.read(reader.table.column(name, "a feature of the training table"), kind)
+        if kind in ("factor", "text", "logical"):
+            names = as_levels(trained.drop_duplicates()).dropna()
+            values = dict(zip(names, trained[names.index], strict=True))
+            column = _spelt_as(pd.Index(values), as_levels(column), reader.table)
+            column = column.astype(object).map(lambda text, known=values: known.get(text, text))
         if kind == "factor":
-            known = old[name].cat.categories
-            column = _spelt_as(known, column, reader.table)
-            old[name] = old[name].cat.add_categories(pd.Index(column.dropna()).difference(known))
+            unseen = pd.Index(column.dropna()).difference(trained.cat.categories, sort=False)
+            old[name] = trained.cat.add_categories(unseen)
             column = column.astype(old[name].dtype)
-        new[name] = column
+        new[name] = column.infer_objects()
     return old, pd.DataFrame(new)
 
 

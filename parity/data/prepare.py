@@ -7,22 +7,38 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from parity.data.findings import Finding, Findings
-from python_impl.arrays import Array, Integers
+from parity.read.kinds import as_levels, as_plain, kind_of
+from python_impl.arrays import Integers
 from python_impl.encoding import MAX_LEVELS, factor_positions
+
+FILLED = "filled from each training set, numbers with the median and text with a level of its own"
 
 
 class _Recoding(NamedTuple):
+    known: pd.Index  # the levels that the training rows declare
     dtype: pd.CategoricalDtype
-    new_codes: Integers  # by the dataset's code, with missing cells last
-    seen: Array
+    new_codes: Integers  # by place in `known`; then for any other level, and for a gap
+    counts: Integers  # likewise, of the training rows
+
+    def places(self, column: pd.Series) -> Integers:
+        given = column.array
+        if not (column.dtype == "category" and given.categories.equals(self.known)):
+            given = as_levels(column).array
+        found = self.known.get_indexer(given.categories)
+        places: Integers = np.append(np.where(found < 0, len(self.known), found), -1)[given.codes]
+        return places
 
 
 class Preparation(BaseEstimator):  # type: ignore[misc]
-    """Fills missing cells and fixes the levels. It takes rows of a Dataset's features."""
+    """Gives doubles and categoricals, with gaps filled and the levels fixed."""
+
+    def __init__(self, fill_numbers: bool = True) -> None:
+        self.fill_numbers = fill_numbers
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        X = _plain(X)
         factors = X.columns[factor_positions(X)]
-        self.recodings_ = {name: _learn_levels(X[name].array) for name in factors}
+        self.recodings_ = {name: _learn_levels(X[name]) for name in factors}
         self.left_out_ = [n for n, new in self.recodings_.items() if len(new.dtype.categories) < 2]
         numbers = X.drop(columns=factors) if len(factors) else X
         ordered = np.sort(numbers.to_numpy(float).T)  # NaN sorts last
@@ -32,15 +48,13 @@ class Preparation(BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        numbers = X[list(self.medians_)] if self.recodings_ else X
-        gaps = numbers.columns[np.isnan(numbers.to_numpy(float)).any(axis=0)]
-        if not self.recodings_ and not len(gaps):
-            return X
-        repaired = X.copy(deep=False)
-        for name in gaps:
-            repaired[name] = X[name].fillna(self.medians_[name])
+        repaired = _plain(X)
+        numbers = repaired[list(self.medians_)] if self.recodings_ else repaired
+        if self.fill_numbers:
+            for name in numbers.columns[np.isnan(numbers.to_numpy(float)).any(axis=0)]:
+                repaired[name] = repaired[name].fillna(self.medians_[name])
         for name, new in self.recodings_.items():
-            codes = new.new_codes[X[name].array.codes]
+            codes = new.new_codes[new.places(repaired[name])]
             repaired[name] = pd.Categorical.from_codes(codes, dtype=new.dtype, validate=False)
         if len(self.left_out_) == X.shape[1]:  # a model needs some column, if only a constant
             return pd.DataFrame({self.left_out_[0]: 0.0}, X.index)
@@ -49,25 +63,45 @@ class Preparation(BaseEstimator):  # type: ignore[misc]
     def findings(self, test: pd.DataFrame) -> Findings:
         found = Findings((Finding.ONE_LEVEL, name) for name in self.left_out_)
         for name, new in self.recodings_.items():
-            found[Finding.POOLED, name] += int(new.seen.sum() > len(new.dtype.categories))
-            found[Finding.UNSEEN, name] += int((~new.seen[test[name].array.codes]).sum())
+            found[Finding.POOLED, name] += int((new.counts > 0).sum() > len(new.dtype.categories))
+            found[Finding.UNSEEN, name] += int((new.counts[new.places(test[name])] == 0).sum())
         return found
 
 
-def _learn_levels(column: pd.Categorical) -> _Recoding:
-    names = column.categories.tolist()
-    names.append(_unused("(missing)", names))
-    counts = np.bincount(column.codes.astype(int) % len(names), minlength=len(names))
+def prepare_hint(features: pd.DataFrame) -> str:
+    """What to add to an error from a user's own code, which got this table as it is."""
+    has_levels = any(kind_of(column) != "number" for _, column in features.items())
+    has_gaps = features.isna().any(axis=None)
+    trouble = " and ".join(["gaps"] * int(has_gaps) + ["columns that are not numbers"] * has_levels)
+    return trouble and (
+        f"\nYour code gets the table as it is, with {trouble}. If it is not written for those, "
+        "--prepare fills the gaps and fixes the levels first."
+    )
+
+
+def _plain(X: Any) -> pd.DataFrame:
+    """A new frame. Most columns are plain already, and wide tables would pay for each."""
+    table = pd.DataFrame(X).copy(deep=False)
+    for name, dtype in table.dtypes.items():
+        if dtype != np.float64 and not (dtype == "category" and dtype.categories.dtype == "str"):
+            table[name] = as_plain(table[name])
+    return table
+
+
+def _learn_levels(column: pd.Series) -> _Recoding:
+    known, ordered = column.cat.categories, column.cat.ordered
+    names = [*known, "", _unused("(missing)", list(known))]
+    counts = np.bincount(column.array.codes.astype(int) % len(names), minlength=len(names))
     seen = counts > 0
     own = seen.copy()
-    if seen.sum() > MAX_LEVELS and not column.ordered:
+    if seen.sum() > MAX_LEVELS and not ordered:
         own[np.argsort(-counts, kind="stable")[MAX_LEVELS - 1 :]] = False
     levels = [name for name, has_own in zip(names, own, strict=True) if has_own]
     new_codes = np.where(own, own.cumsum() - 1, len(levels))
     if (own != seen).any():
         levels.append(_unused("(other)", levels))
     new_codes[~seen] = new_codes[counts.argmax()]
-    return _Recoding(pd.CategoricalDtype(levels, column.ordered), new_codes, seen)
+    return _Recoding(known, pd.CategoricalDtype(levels, ordered), new_codes, counts)
 
 
 def _unused(name: str, taken: list[str]) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import InputError
-from parity.read.columns import Kind
+from parity.read.kinds import Kind
 from parity.read.table import Table, key
 from python_impl.arrays import Array
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from parity.errors import InputError
-from parity.read.columns import ColumnReader, Kind
+from parity.read.columns import ColumnReader
+from parity.read.kinds import Kind, as_plain, kind_of
 from parity.read.table import key
 from parity.wording import listed, shortened, suggestion
 from python_impl.arrays import Array
@@ -17,9 +18,14 @@ _MOST_CODED_CLASSES = 10
 def read_target(
     reader: ColumnReader, name: str, task: str | None, as_written: bool, positive: str | None
 ) -> pd.Series:
-    """A categorical with the positive class last, or doubles."""
+    """A categorical with the positive class last, or numbers."""
     kind: Kind | None = "number" if task == "regression" else "factor" if as_written else None
-    kind, column = reader.read(name, kind)
+    column = reader.read(name, kind)
+    if kind_of(column) == "logical":
+        column = reader.read(name, "factor")
+    if column.dtype != np.int64:  # R's models tell integers from doubles
+        column = as_plain(column)
+    kind = kind_of(column)
     if kind == "factor" and not as_written:
         unknown = [label for label in column.cat.categories if key(label) in _NO_LABEL]
         column = column.cat.remove_categories(unknown)
@@ -29,12 +35,13 @@ def read_target(
         reader.refuse_case_twins(column)
     if kind != "factor" and task != "regression":
         values = column.dropna().unique()
-        is_coded = len(values) <= _MOST_CODED_CLASSES and (values == np.floor(values)).all()
+        is_whole = (values == np.floor(values)).all()
+        is_coded = len(values) <= (_MOST_CODED_CLASSES if is_whole else 2)
         if task or is_coded:
-            column = _numbers_as_classes(column, reader.read(name, "factor")[1])
+            column = _numbers_as_classes(column, reader.read(name, "factor"))
         if is_coded and not task:
             reader.notes.append(
-                f"The target holds {len(values)} whole numbers, which were taken for classes; "
+                f"The target holds {len(values)} different numbers, which were taken for classes; "
                 "--task regression takes them as numbers."
             )
     if column.nunique() < 2:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,14 @@ import pandas as pd
 from parity.errors import InputError
 from parity.options import ReadOptions
 from parity.read import dates, numerals
+from parity.read.kinds import Kind, as_levels, kind_of
 from parity.read.table import Table, tidy
 from parity.wording import quoted, shortened
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.encoding import in_level_order
 
-Kind = Literal["number", "date", "factor"]
+_TRUE, _FALSE = ("TRUE", "True", "true"), ("FALSE", "False", "false")
+_LARGEST_INTEGER = 2**31 - 1  # in R
 
 
 @dataclass
@@ -27,22 +28,22 @@ class ColumnReader:
     # settle what a few new rows would leave in doubt.
     spellings: dict[str, str] = field(default_factory=dict)
 
-    def read(self, name: str, kind: Kind | None = None) -> tuple[Kind, pd.Series]:
-        """The column's kind, found out unless it is given, and its doubles or categorical."""
+    def read(self, name: str, kind: Kind | None = None) -> pd.Series:
+        """The column as its source typed it or its text shows it, or else as the given kind."""
         cells = self.table.cells[name]
-        if kind == "factor" or (cells.dtype == "category" and kind is None):
-            return "factor", self._levels(cells)
-        if cells.dtype.kind in "Mm" and kind != "number":
-            return "date", pd.Series(dates.as_days(cells), name=name)
-        if cells.dtype.kind in "iuf" and kind != "date":
-            return "number", self._finite(name, cells.to_numpy(float, na_value=np.nan))
+        if self.table.is_typed and kind in (None, kind_of(cells)):
+            return self._finite(cells)
+        if kind in ("factor", "text", "logical"):
+            return as_levels(cells) if self.table.is_typed else self._levels(cells)
         cells = cells.astype("str").fillna("")
         plain = None if self.options.decimal == "comma" else numerals.parse_plain(cells)
-        if plain is not None and kind != "date":
-            return "number", self._finite(name, plain)
-        return self._read_text(cells, kind)
+        if plain is None or kind == "date":
+            return self._read_text(cells, kind)
+        is_whole = (plain == np.floor(plain)).all() and abs(plain).max() <= _LARGEST_INTEGER
+        is_integer = is_whole and not cells.str.contains(".", regex=False).any()
+        return self._finite(pd.Series(plain, name=name, dtype=int if is_integer else float))
 
-    def _read_text(self, cells: pd.Series, kind: Kind | None) -> tuple[Kind, pd.Series]:
+    def _read_text(self, cells: pd.Series, kind: Kind | None) -> pd.Series:
         codes, distinct = cells.factorize()
         texts = pd.Series(distinct, name=cells.name)
         given = ~texts.str.lower().isin(numerals.MISSING_WORDS).to_numpy()
@@ -57,15 +58,17 @@ class ColumnReader:
                     raise self._stray(cells, unread[codes], candidate)
                 if words := [text for text in texts[~given] if text not in ("", "NA")]:
                     self.notes.append(f"In {cells.name!r}, {quoted(words)} counts as missing.")
-                return "number" if candidate == "number" else "date", self._finite(
-                    cells.name, values[codes]
-                )
+                column = self._finite(pd.Series(values[codes], name=cells.name))
+                return column if candidate == "number" else dates.from_days(column)
             if candidate == "number" and (~np.isnan(values))[codes].mean() > 0.5:
                 self.notes.append(
                     f"{cells.name!r} mixes numbers with text ({quoted(texts[unread], 3)}), and is "
                     "read as text."
                 )
-        return "factor", self._levels(cells)
+        if given.any() and texts.isin([*_TRUE, *_FALSE, "", "NA"]).all():
+            flags = cells.isin(_TRUE)
+            return flags if given.all() else flags.astype("boolean").where(given[codes])
+        return self._levels(cells)
 
     def _numbers(self, texts: pd.Series, cells: pd.Series) -> Floats:
         if self.options.decimal:
@@ -117,28 +120,28 @@ class ColumnReader:
         return numerals.styles_shown(self.table)
 
     def _levels(self, cells: pd.Series) -> pd.Series:
-        """A categorical's order is kept. Numbers go by value and text by the alphabet."""
-        is_factor = cells.dtype == "category"
-        given = (cells if is_factor else cells.astype("category")).cat.remove_unused_categories()
+        """Numbers go by value and text by the alphabet."""
+        given = cells.astype("category")
         spellings = [_spelling(level) for level in given.cat.categories]
         levels = [text for text in dict.fromkeys(spellings) if text not in ("", "NA")]
-        if not is_factor:
-            numbers = pd.to_numeric(pd.Series(levels, dtype="str"), errors="coerce")
-            by_value = numbers.notna().all()
-            levels = [levels[i] for i in numbers.argsort()] if by_value else in_level_order(levels)
+        numbers = pd.to_numeric(pd.Series(levels, dtype="str"), errors="coerce")
+        by_value = numbers.notna().all()
+        levels = [levels[i] for i in numbers.argsort()] if by_value else in_level_order(levels)
         code_of = {level: code for code, level in enumerate(levels)}
         codes = np.array([*(code_of.get(text, -1) for text in spellings), -1])[given.cat.codes]
-        values = pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"), given.cat.ordered)
+        values = pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"))
         return pd.Series(values, name=cells.name)
 
-    def _finite(self, name: str, values: Floats) -> pd.Series:
-        infinite = np.isinf(values)
-        if infinite.any():
+    def _finite(self, column: pd.Series) -> pd.Series:
+        if (
+            column.dtype.kind == "f"
+            and (infinite := np.isinf(column.astype(float).to_numpy())).any()
+        ):
             raise InputError(
-                f"{self._cell(self.table.cells[name], infinite)}, and no model can use an infinite "
-                "value. Put a number in that row, or empty the cell."
+                f"{self._cell(self.table.cells[column.name], infinite)}, and no model can use an "
+                "infinite value. Put a number in that row, or empty the cell."
             )
-        return pd.Series(values, name=name)
+        return column
 
     def _cell(self, cells: pd.Series, rows: Array) -> str:
         text = shortened(str(cells.iloc[rows.argmax()]))

@@ -5,6 +5,7 @@ import pandas as pd
 
 from parity.errors import InputError
 from python_impl.arrays import Floats
+from python_impl.encoding import as_days
 
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _LOOKS_LIKE_A_DATE = (
@@ -20,10 +21,8 @@ _TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 _SAMPLE = 200
 
 
-def as_days(moments: pd.Series) -> Floats:
-    if moments.dtype.kind == "M":
-        moments = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-    return np.array(moments / pd.Timedelta(days=1), dtype=float)
+def from_days(days: pd.Series) -> pd.Series:
+    return (days * 86_400e6).round().astype("datetime64[us]")
 
 
 def readings(texts: pd.Series, given_format: str | None) -> dict[str, Floats]:

@@ -61,15 +61,24 @@ def _from_frame(frame: Any, name: str) -> Table:
         raise InputError(f"{name} holds a {type(frame).__name__}; expected a data frame.")
     check_size(name, *frame.shape)
     columns = [
-        _typed_or_text(column.reset_index(drop=True)).rename(tidy(str(label)))
+        _typed(column.reset_index(drop=True)).rename(tidy(str(label)))
         for label, column in frame.items()
     ]
     cells = pd.concat(columns, axis=1) if columns else pd.DataFrame()
-    return Table(name, cells, np.arange(1, len(cells) + 1), "row")
+    return Table(name, cells, np.arange(1, len(cells) + 1), "row", is_typed=True)
 
 
-def _typed_or_text(column: pd.Series) -> pd.Series:
-    column = column.infer_objects()
-    if column.dtype == "category" or column.dtype.kind in "iufMm":
+def _typed(column: pd.Series) -> pd.Series:
+    """A column of Python objects, as the type that they have in common."""
+    if column.dtype != object:
         return column
-    return column.astype("str").fillna("").str.strip()
+    match pd.api.types.infer_dtype(column):
+        case "string":
+            return column
+        case "boolean":
+            return column.astype("boolean" if column.hasnans else bool)
+        case "integer" | "floating" | "mixed-integer-float" | "decimal" | "empty":
+            return pd.to_numeric(column)
+        case "date" | "datetime":
+            return pd.to_datetime(column, utc=True)
+    return column.astype("str")

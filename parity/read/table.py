@@ -50,6 +50,7 @@ class Table:
     separator: str = ""
     empty_lines: list[int] = field(default_factory=list)  # rows of bare separators, passed over
     notes: list[str] = field(default_factory=list)
+    is_typed: bool = False
 
     def __post_init__(self) -> None:
         if self.cells.empty:

@@ -2,6 +2,8 @@
 
 from parity.evaluation.metrics import METRICS
 from parity.report.document import (
+    MOST_CLASSES_DRAWN,
+    MOST_CLASSES_IN_TERMINAL,
     Axis,
     Block,
     Intervals,
@@ -21,8 +23,6 @@ from parity.wording import UNDEFINED
 
 _TOP_FEATURES = 12
 _MOST_FEATURES = 500
-_MOST_CLASSES_IN_TERMINAL = 6
-_MOST_CLASSES_DRAWN = 60
 
 
 def check_sections(result: CheckResult) -> list[Section]:
@@ -104,7 +104,7 @@ def _errors(result: CheckResult) -> Section:
     matrices = {
         name: confusion_table(name, classes, model.confusion)
         for name, model in result.models.items()
-        if model.confusion and len(classes) <= _MOST_CLASSES_DRAWN
+        if model.confusion and len(classes) <= MOST_CLASSES_DRAWN
     }
     main = SideBySide(
         [matrices.pop(name) for name in ("stack", result.against) if name in matrices]
@@ -113,10 +113,10 @@ def _errors(result: CheckResult) -> Section:
     others = [
         Table(f"Confusion matrix of {t.caption}", t.header, t.rows, t.shades, folded=True)
         for t in matrices.values()
-        if len(classes) * len(matrices) <= 4 * _MOST_CLASSES_DRAWN
+        if len(classes) * len(matrices) <= 4 * MOST_CLASSES_DRAWN
     ]
     title = "Where the errors fall" + (", in the first repeat" if result.folds.repeats > 1 else "")
-    if 0 < len(classes) <= _MOST_CLASSES_IN_TERMINAL:
+    if 0 < len(classes) <= MOST_CLASSES_IN_TERMINAL:
         return Section(title, [main], [plots, *others])
     return Section(title, [], [main, plots, *others])
 

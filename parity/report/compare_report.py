@@ -1,7 +1,12 @@
 """The sections of a `compare` or `replay` report."""
 
+from dataclasses import replace
+
 from parity.evaluation.metrics import METRICS
+from parity.report.diagnosis import diagnosis, margins, worst_rows
 from parity.report.document import (
+    MOST_CLASSES_DRAWN,
+    MOST_CLASSES_IN_TERMINAL,
     Axis,
     Block,
     Plot,
@@ -21,11 +26,9 @@ from parity.results.compare import (
     CompareResult,
     Judgement,
     ReplayResult,
-    RowGap,
     Scores,
-    Stage,
 )
-from parity.wording import percent, shortened
+from parity.wording import percent, shortened, significant
 
 _ARM_TITLES = {"forest": "The forest alone", "stack": "The stack", "model": "Your model"}
 
@@ -44,49 +47,6 @@ def replay_sections(result: ReplayResult) -> list[Section]:
     return [Section(_ARM_TITLES["stack" if result.stacking else "forest"], blocks)]
 
 
-def diagnosis(name: str, judgement: Judgement) -> list[str]:
-    """Where a port parts from R, and why, in sentences."""
-    sentences = [f"{name} is {judgement.status}: {judgement.reason}."]
-    if first := _first_difference(judgement):
-        sentences.append(f"The first stage to differ is {first.name}: {first.detail}.")
-    if judgement.equal_when_fed is not None:
-        agree = "agree" if judgement.equal_when_fed else "still differ"
-        sentences.append(f"Fed R's input, the later stages {agree}.")
-    if judgement.precision_gap and judgement.recall_gap:
-        precision, recall = (
-            " to ".join(METRICS["recall"].gain_text(end) for end in gap)
-            for gap in (judgement.precision_gap, judgement.recall_gap)
-        )
-        sentences.append(
-            f"Against R, precision is {precision} points and recall {recall} (90% intervals)."
-        )
-    if noise := judgement.noise:
-        sentences.append(
-            f"Its {noise.measured_on} are on average {noise.port_against_r:.3f} from R's, where "
-            f"R's own seeds are {noise.r_against_r:.3f} apart (p = {noise.p_value:.2g})."
-        )
-    return [" ".join(sentences), *(f"Likely cause: {cause}" for cause in judgement.causes)]
-
-
-def worst_rows(name: str, stage: Stage) -> Table:
-    def cell(value: float | str) -> str:
-        return shortened(value, 20) if isinstance(value, str) else f"{value:.10g}"
-
-    def line(gap: RowGap) -> str:
-        return f"{gap.line}, column {gap.column}" if gap.column else str(gap.line)
-
-    which = "Some rows" if stage.name == "labels" else "The worst rows"
-    return Table(
-        f"{which} where {name} differs: {stage.name}",
-        ["line", "fold", "R", name],
-        [[line(gap), str(gap.fold), cell(gap.r), cell(gap.port)] for gap in stage.worst],
-    )
-
-
-def _first_difference(judgement: Judgement) -> Stage | None:
-    return next((s for s in judgement.stages if s.name == judgement.first_difference), None)
-
-
 def _arm_section(result: CompareResult, arm: str) -> Section:
     arms = {
         "R" if name == "r" else name: e.arms[arm]
@@ -101,14 +61,15 @@ def _arm_section(result: CompareResult, arm: str) -> Section:
         summary += map(Text, diagnosis(name, judgement))
         for stage in judgement.stages:
             is_first = stage.name == judgement.first_difference
-            if stage.worst and is_first and stage.deterministic:
+            if stage.worst and is_first and (stage.deterministic or stage.shared):
                 summary.append(worst_rows(name, stage))
             elif stage.worst and (is_first or stage.name == "labels"):
                 rows.append(worst_rows(name, stage))
-    plots = [_by_fold(arms, "precision"), _by_fold(arms, "recall")]
-    plots += [
-        _against_r(name, j.probabilities) for name, j in judgements.items() if j.probabilities
+    classes = result.data.classes
+    plots = [
+        _by_fold(arms, score) for score in (("precision", "recall") if classes else ("rmse", "mae"))
     ]
+    plots += [_against_r(name, j) for name, j in judgements.items() if j.probabilities or j.values]
     stages = [
         [f"{name}: {stage.name}", f"{'' if stage.equal else 'differs '}{stage.detail}"]
         for name, judgement in judgements.items()
@@ -116,49 +77,62 @@ def _arm_section(result: CompareResult, arm: str) -> Section:
     ]
     evidence: list[Block] = [
         SideBySide(plots),
-        SideBySide(rows),
+        *rows,
+        *(margins(name, judgement) for name, judgement in judgements.items() if judgement.gaps),
         Table("Every stage in detail", ["stage", "finding"], stages, wordy=True, folded=True),
-        _fold_table(arms, result.data.classes),
+        _fold_table(arms, classes),
     ]
-    return Section(
-        _ARM_TITLES[arm], [*summary, *_totals(dict(arms), result.data.classes)], evidence
-    )
+    matrices, scores = _totals(dict(arms), classes)
+    if len(classes) > MOST_CLASSES_IN_TERMINAL:
+        return Section(_ARM_TITLES[arm], [*summary, scores], [matrices, *evidence])
+    return Section(_ARM_TITLES[arm], [*summary, matrices, scores], evidence)
 
 
-def _score_cells(scores: Scores, classes: list[str]) -> dict[str, str]:
-    negative, positive = (repr(shortened(label, 20)) for label in classes)
-    return {
-        f"precision, {positive} (positive)": percent(scores.precision),
-        f"recall, {positive} (positive)": percent(scores.recall),
-        f"precision, {negative}": percent(scores.negative_precision),
-        f"recall, {negative}": percent(scores.negative_recall),
-        "accuracy": percent(scores.accuracy),
-        "F1": percent(scores.f1),
-    }
+def _score_cells(scores: Scores, classes: list[str], by_class: bool) -> dict[str, str]:
+    if not classes:
+        return {"RMSE": significant(scores.rmse), "MAE": significant(scores.mae)}
+    names = [repr(shortened(label, 20)) for label in classes]
+    pairs = [("mean", scores.precision, scores.recall)]
+    if len(classes) == 2:
+        pairs = [
+            (f"{names[1]} (positive)", scores.precision, scores.recall),
+            (names[0], scores.negative_precision, scores.negative_recall),
+        ]
+    elif by_class:
+        each = enumerate(zip(names, scores.by_class.values(), strict=True), 1)
+        pairs += [(f"{n} {name}", own.precision, own.recall) for n, (name, own) in each]
+    cells: dict[str, str] = {}
+    for name, precision, recall in pairs:
+        cells |= {f"precision, {name}": percent(precision), f"recall, {name}": percent(recall)}
+    return cells | {"accuracy": percent(scores.accuracy), "F1": percent(scores.f1)}
 
 
-def _totals(engines: dict[str, Scores], classes: list[str]) -> list[Block]:
+def _totals(engines: dict[str, Scores], classes: list[str]) -> tuple[Block, Block]:
+    step = -1 if len(classes) == 2 else 1  # the positive class first
     matrices = [
-        confusion_table(name, classes[::-1], [[c.tp, c.fn], [c.fp, c.tn]])
-        for name, c in ((name, scores.confusion) for name, scores in engines.items())
+        confusion_table(name, classes[::step], [row[::step] for row in scores.matrix[::step]])
+        for name, scores in engines.items()
+        if scores.matrix and len(classes) <= MOST_CLASSES_DRAWN
     ]
-    cells = [_score_cells(scores, classes) for scores in engines.values()]
+    cells = [_score_cells(scores, classes, by_class=True) for scores in engines.values()]
     rows = [[score, *(column[score] for column in cells)] for score in cells[0]]
-    return [SideBySide(matrices), Table("", ["score", *engines], rows)]
+    if any(scores.unpredicted for scores in engines.values()):
+        rows.append(["rows unpredicted", *(f"{own.unpredicted:,}" for own in engines.values())])
+    return SideBySide(matrices), Table("", ["score", *engines], rows)
 
 
 def _fold_table(arms: dict[str, Arm], classes: list[str]) -> Table:
+    def cells(scores: Scores) -> dict[str, str]:
+        counts = vars(scores.confusion) if scores.confusion else {}
+        named = {name.upper(): str(count) for name, count in counts.items()}
+        return named | _score_cells(scores, classes, by_class=False)
+
     rows = [
-        [
-            f"{fold + 1}: {name}",
-            *map(str, vars(scores.confusion).values()),
-            *_score_cells(scores, classes).values(),
-        ]
+        [f"{fold + 1}: {name}", *cells(arm.folds[fold]).values()]
         for fold in range(len(arms["R"].folds))
-        for name, scores in ((name, arm.folds[fold]) for name, arm in arms.items())
+        for name, arm in arms.items()
     ]
-    header = ["fold", "TP", "FP", "FN", "TN", *_score_cells(arms["R"], classes)]
-    return Table("Every score in every fold", header, rows, folded=True)
+    return Table("Every score in every fold", ["fold", *cells(arms["R"])], rows, folded=True)
 
 
 def _by_fold(arms: dict[str, Arm], score: str) -> Plot:
@@ -166,19 +140,27 @@ def _by_fold(arms: dict[str, Arm], score: str) -> Plot:
         values = [getattr(scores, score) for scores in folds]
         return [(fold, value) for fold, value in enumerate(values, 1) if value is not None]
 
-    r = arms["R"]
+    r, title = arms["R"], METRICS[score].title
     series = [Series(name, points(arm.folds), "joined") for name, arm in arms.items()]
     if r.other_seeds:
         runs = sorted(point for folds in [r.folds, *r.other_seeds] for point in points(folds))
         highs, lows = dict(runs), dict(reversed(runs))
-        series.insert(0, Series("R under three seeds", [*highs.items(), *lows.items()], "band"))
-    y = Axis.around(score, [value for one in series for _, value in one.points], in_percent=True)
-    return Plot(f"{score.capitalize()} by fold", fold_axis(len(r.folds)), y, series)
+        name = f"R under {len(r.other_seeds) + 1} seeds"
+        series.insert(0, Series(name, [*highs.items(), *lows.items()], "band"))
+    y = Axis.around(
+        title, [value for one in series for _, value in one.points], METRICS[score].in_points
+    )
+    return Plot(f"{title[0].upper()}{title[1:]} by fold", fold_axis(len(r.folds)), y, series)
 
 
-def _against_r(name: str, points: Points) -> Plot:
+def _against_r(name: str, judgement: Judgement) -> Plot:
+    points, what = judgement.probabilities, "Probabilities"
+    x = unit_axis("R")
+    if judgement.values:
+        points, what = judgement.values, "Values"
+        x = Axis.around("R", [value for point in points for value in point])
     series = [
-        Series("equal", [(0, 0), (1, 1)], "guide"),
+        Series("equal", [(end, end) for end in (x.ticks[0], x.ticks[-1])], "guide"),
         Series("a sample of rows", points, "dots"),
     ]
-    return Plot(f"Probabilities: {name} against R", unit_axis("R"), unit_axis(name), series)
+    return Plot(f"{what}: {name} against R", x, replace(x, label=name), series)

@@ -55,8 +55,8 @@ def _drawn(block: Block) -> RenderableType | None:
         case Text(text):
             return _plain(text)
         case Table():
-            return _table(block, roomy=len(block.header) < 5)
-        case SideBySide(parts):
+            return _table(block, roomy=len(block.header) < 6)
+        case SideBySide(parts) if parts:
             return Columns(
                 [_table(part, roomy=False) for part in parts if isinstance(part, Table)], (1, 2)
             )
@@ -80,7 +80,8 @@ def _table(table: Table, roomy: bool) -> RichTable:
         pad_edge=False,
     )
     for at, name in enumerate(table.header):
-        drawn.add_column(_plain(name), justify="right" if at else "left", overflow="fold")
+        is_figure = at and not table.wordy
+        drawn.add_column(_plain(name), justify="right" if is_figure else "left", overflow="fold")
     for row in table.rows:
         drawn.add_row(*map(_plain, row))
     return drawn

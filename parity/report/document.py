@@ -6,6 +6,9 @@ from typing import Literal
 
 from parity.results.common import Points
 
+MOST_CLASSES_IN_TERMINAL = 6
+MOST_CLASSES_DRAWN = 60
+
 
 @dataclass(frozen=True)
 class Text:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-FORMAT = 1
+FORMAT = 2
 
 Points = list[tuple[float, float]]
 

@@ -18,16 +18,28 @@ class Confusion:
 
 
 @dataclass(frozen=True)
-class Scores:
-    """A ratio with nothing to divide by is None."""
-
-    confusion: Confusion
+class ClassScores:
     precision: float | None
     recall: float | None
-    negative_precision: float | None
-    negative_recall: float | None
-    accuracy: float | None
     f1: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    """None for a score that does not fit the target, or that has nothing to divide by."""
+
+    confusion: Confusion | None = None  # of two classes
+    precision: float | None = None  # of the positive class; with more, the mean over the classes
+    recall: float | None = None
+    negative_precision: float | None = None
+    negative_recall: float | None = None
+    accuracy: float | None = None
+    f1: float | None = None
+    matrix: list[list[int]] | None = None  # real by predicted; not for a single fold
+    by_class: dict[str, ClassScores] = field(default_factory=dict)  # likewise
+    rmse: float | None = None
+    mae: float | None = None
+    unpredicted: int = 0  # rows, which no score counts
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,7 @@ class RowGap:
     r: float | str
     port: float | str
     column: int | None = None  # from 1, in a stage that is a matrix
+    features: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,9 @@ class Stage:
     tree: int | None = None
     node: int | None = None
     worst: list[RowGap] = field(default_factory=list)
+    differing_rows: int | None = None
+    compared_rows: int | None = None
+    shared: str | None = None  # what those rows have in common
 
 
 @dataclass(frozen=True)
@@ -56,7 +72,30 @@ class Noise:
     port_against_r: float
     r_against_r: float
     p_value: float
-    measured_on: Literal["probabilities", "labels"]
+    measured_on: Literal["probabilities", "labels", "values"]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The port's quantity less R's. For distances, R's is that between its own seeds."""
+
+    quantity: str
+    label: str | None  # of the class
+    interval: tuple[float, float] | None  # at 90%; None if only one side has the quantity
+    margin: float
+
+    @property
+    def name(self) -> str:
+        return self.quantity if self.label is None else f"{self.quantity} of {self.label!r}"
+
+    @property
+    def is_within(self) -> bool:
+        return self.interval is not None and max(map(abs, self.interval)) <= self.margin
+
+    @property
+    def is_beyond(self) -> bool:
+        """Whether more rows would be of no help."""
+        return self.interval is None or abs(sum(self.interval) / 2) > self.margin
 
 
 @dataclass(frozen=True)
@@ -71,9 +110,12 @@ class Judgement:
     noise: Noise | None
     causes: list[str]
     probabilities: Points  # R's and the port's, for a sample of the rows
+    values: Points = field(default_factory=list)  # likewise, for numbers
+    gaps: list[Gap] = field(default_factory=list)
+    not_compared: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Arm(Scores):
     folds: list[Scores]
     other_seeds: list[list[Scores]] = field(default_factory=list)  # R's, by seed and fold

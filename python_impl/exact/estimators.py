@@ -67,7 +67,7 @@ class RForestClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             set_seed(self._seed()), frame, self.encoding_, codes, trees, self.mtry, nodesize
         )
         was_out = forest.oob_classes >= 0
-        self.mtry_ = forest.mtry
+        self.mtry_, self.n_values_ = forest.mtry, forest.value_counts
         self.gini_importance_ = forest.gini_importance
         self.feature_importances_ = forest.gini_importance / (forest.gini_importance.sum() or 1)
         self.oob_votes_ = forest.oob_votes[:, np.argsort(self.levels_)]

@@ -26,6 +26,7 @@ class Forest:
     oob_classes: Integers  # -1 for a row that every tree drew
     gini_importance: Floats
     stream: Array  # as the fit left it
+    value_counts: Integers  # by feature
 
     def trees(self) -> Iterator[Array]:
         for nodes, ends in self.batches:
@@ -78,7 +79,16 @@ def grow_forest(
             batches.append((used, ends[:kept].copy()))
         wanted -= kept
     oob_classes = _picked(stream, ballot)
-    return Forest(batches, encoding, mtry, ballot.votes, oob_classes, gains / trees, stream.copy())
+    return Forest(
+        batches,
+        encoding,
+        mtry,
+        ballot.votes,
+        oob_classes,
+        gains / trees,
+        stream.copy(),
+        np.diff(data.value_starts),
+    )
 
 
 def node_table(nodes: Array) -> Floats:

@@ -1,0 +1,101 @@
+"""What a fitted port shows of its models.
+
+We look at the port itself, the steps of a Pipeline, the models of a Stack, and the estimators that
+a class of the user's own keeps as attributes. A model that is kept in any other way goes unseen.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from parity.comparison.outputs import ForestFit, Trees
+from python_impl.exact.estimators import RForestClassifier
+from python_impl.exact.forest import node_table
+from python_impl.logistic import BinomialGlm
+from python_impl.stack import Stack
+
+
+@dataclass(frozen=True)
+class LinearModel:
+    name: str
+    columns: int  # with the intercept
+    is_penalised: bool
+    is_loose: bool
+
+
+def _models_in(model: Any, depth: int = 4) -> Iterator[Any]:
+    parts = []
+    if isinstance(model, Pipeline):
+        parts = [step for _, step in model.steps]
+    elif isinstance(model, Stack):
+        parts = [fitted.estimator for fitted in [*model.layer_.models.values(), model.final_]]
+    elif not type(model).__module__.startswith(("sklearn.", "python_impl.")):
+        parts = list(getattr(model, "__dict__", {}).values())
+    yield model
+    for part in parts if depth else []:
+        if hasattr(part, "fit") and not isinstance(part, type):
+            yield from _models_in(part, depth - 1)
+
+
+def _is_scikit_learns(model: Any, *names: str) -> bool:
+    """By name, since importing the classes would take longer than a small comparison."""
+    return any(
+        base.__name__ in names and base.__module__.startswith("sklearn.")
+        for base in type(model).__mro__
+    )
+
+
+def forests_in(model: Any) -> list[ForestFit]:
+    forests = []
+    for part in _models_in(model):
+        names = [*map(str, getattr(part, "feature_names_in_", []))] or None
+        if isinstance(part, RForestClassifier) and hasattr(part, "n_values_"):
+            forests.append(
+                ForestFit(part.n_estimators, part.mtry_, part.nodesize, names, part.n_values_)
+            )
+        elif _is_scikit_learns(part, "RandomForestClassifier", "RandomForestRegressor"):
+            forests += [
+                ForestFit(
+                    len(part.estimators_), tree.max_features_, None, names, is_scikit_learns=True
+                )
+                for tree in getattr(part, "estimators_", [])[:1]
+            ]
+    return forests
+
+
+def trees_in(model: Any) -> Trees | None:
+    *_, forest = _models_in(model)
+    if not (isinstance(forest, RForestClassifier) and hasattr(forest, "forest_")):
+        return None
+    batches = forest.forest_.batches
+    return Trees(
+        np.concatenate([np.diff(ends, prepend=0) for _, ends in batches]),
+        np.concatenate([node_table(nodes).T for nodes, _ in batches], axis=1).T,  # by column, as R
+    )
+
+
+def linear_models_in(model: Any) -> list[LinearModel]:
+    found = []
+    for part in _models_in(model):
+        name = type(part).__name__
+        if isinstance(part, BinomialGlm) and hasattr(part, "coefficients_"):
+            found.append(LinearModel(name, len(part.coefficients_), False, False))
+        elif hasattr(part, "coef_") and _is_scikit_learns(
+            part, "LinearModel", "LogisticRegression"
+        ):
+            columns = np.shape(part.coef_)[-1] + bool(getattr(part, "fit_intercept", True))
+            is_logistic = _is_scikit_learns(part, "LogisticRegression")
+            is_loose = is_logistic and part.tol > 1e-9
+            found.append(LinearModel(name, columns, _penalty(part) > 1e-6, is_loose))
+    return found
+
+
+def _penalty(linear: Any) -> float:
+    """scikit-learn has had three names for it, and marks the unused ones with text."""
+    if getattr(linear, "penalty", "l2") is None:
+        return 0
+    C, alpha = getattr(linear, "C", None), getattr(linear, "alpha", 0)
+    return float(1 / C if isinstance(C, int | float) else np.max(alpha))

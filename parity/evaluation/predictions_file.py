@@ -1,0 +1,31 @@
+"""`predictions.csv`: every model's output for every tested row."""
+
+import numpy as np
+import pandas as pd
+
+from parity.data.dataset import Dataset
+from parity.evaluation.predictions import Predictions
+from parity.wording import spreadsheet_text
+from python_impl.arrays import Array
+
+
+def predictions_table(table: Predictions, data: Dataset) -> pd.DataFrame:
+    labels = np.array([*map(spreadsheet_text, data.classes), None], dtype=object)
+
+    def shown(values: Array) -> Array:
+        return labels[np.nan_to_num(values, nan=-1).astype(int)] if data.classes else values
+
+    columns = {
+        "row": data.features.index[table.rows],
+        "line": data.lines[table.rows],
+        "fold": table.folds + 1,
+        "real": shown(table.real),
+    }
+    for name, (values, shares) in table.models.items():
+        columns[f"{name}_{'label' if data.classes else 'value'}"] = shown(values)
+        if len(data.classes) == 2:
+            columns[f"{name}_probability"] = None if shares is None else shares[:, 1]
+        elif shares is not None:
+            names = (f"{name}_probability_{label}" for label in data.classes)
+            columns |= dict(zip(names, shares.T, strict=True))
+    return pd.DataFrame(columns).sort_values("row", kind="stable")

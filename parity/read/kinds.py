@@ -1,0 +1,47 @@
+"""The kinds of column that a table can have, and each as plain numbers or levels."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from python_impl.encoding import as_days, in_level_order
+
+Kind = Literal["number", "date", "logical", "text", "factor"]
+
+_BY_DTYPE: dict[str, Kind] = {
+    "i": "number", "u": "number", "f": "number", "M": "date", "m": "date", "b": "logical"
+}  # fmt: skip
+
+
+def kind_of(column: pd.Series) -> Kind:
+    return "factor" if column.dtype == "category" else _BY_DTYPE.get(column.dtype.kind, "text")
+
+
+def as_plain(column: pd.Series) -> pd.Series:
+    """Doubles, with dates as days, or else levels."""
+    match kind_of(column):
+        case "number":
+            return column.astype(float)
+        case "date":
+            return pd.Series(as_days(column), column.index, name=column.name)
+    return as_levels(column)
+
+
+def plain_table(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({name: as_plain(column) for name, column in table.items()})
+
+
+def as_levels(column: pd.Series) -> pd.Series:
+    """The values that occur, named as R would. A categorical keeps its order."""
+    given = column.astype("category").cat.remove_unused_categories()
+    values = given.cat.categories
+    if kind_of(column) == "text":
+        given = given.cat.reorder_categories(values := pd.Index(in_level_order(values)))
+    names = values.astype("str")
+    if values.dtype.kind == "f":
+        names = names.str.removesuffix(".0")
+    new_codes, levels = names.factorize()
+    codes = np.append(new_codes, -1)[given.cat.codes]
+    levelled = pd.Categorical.from_codes(codes, levels, given.cat.ordered)
+    return pd.Series(levelled, column.index, name=column.name)
