@@ -85,7 +85,8 @@ def _swapped_classes(first: Stage, runs: Runs) -> str | None:
 
 def _linear_causes(trials: list[Trial]) -> Iterator[str]:
     theirs, ours = trials[0].r.linear_fits[0], trials[0].linear_models[0]
-    if ours.columns not in (len(theirs.columns), (~theirs.aliased).sum()):
+    has_other_columns = ours.columns not in (len(theirs.columns), (~theirs.aliased).sum())
+    if has_other_columns:
         yield (
             f"R's model has {len(theirs.columns)} columns ({quoted(theirs.columns, 12)}) and the "
             f"port's has {ours.columns}. R gives a factor one column for each level but the first."
@@ -99,7 +100,7 @@ def _linear_causes(trials: list[Trial]) -> Iterator[str]:
         yield f"R's model is a {theirs.kind} glm, and the port's is a {ours.name}."
     # Only where both fit the training rows equally well can the solver be what parts them.
     fits = [fit for trial in trials for fit in trial.r.linear_fits]
-    if len(fits) != len(trials) or not all(map(_fits_as_well, trials, fits)):
+    if has_other_columns or len(fits) != len(trials) or not all(map(_fits_as_well, trials, fits)):
         return
     if all(fit.aliased.any() for fit in fits):
         yield (
