@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measure import BASELINES, cost_of, header, row, rscript
 from benchmarks.tables import real_tables, synthetic
 from parity import RForestClassifier
-from parity.data.dataset import load_dataset
+from parity.data.loading import load_dataset
 from parity.data.prepare import Preparation
 from parity.options import PreparedOptions
 from python_impl.numeric import AsNumbers

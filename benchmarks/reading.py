@@ -9,7 +9,7 @@ from benchmarks.tables import synthetic
 
 PROGRAM = """
 import sys, time, psutil
-from parity.data.dataset import load_dataset
+from parity.data.loading import load_dataset
 from parity.data.prepare import Preparation
 from parity.options import PreparedOptions
 idle, started = psutil.Process().memory_info().rss / 2**20, time.perf_counter()

@@ -34,7 +34,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Data = Annotated[str, typer.Argument(help="A CSV, TSV, Excel, Parquet or RDS file.")]
+Data = Annotated[str, typer.Argument(help="A CSV, Excel, Parquet, R, Stata, SPSS or SAS file.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where each run gets a new folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 Command = Callable[..., None]
@@ -48,7 +48,7 @@ _TYPES: dict[Any, Any] = {
 
 
 def _parameter(spec: Field[Any]) -> inspect.Parameter:
-    is_switch, has_default = spec.type is bool, spec.default not in (MISSING, None, ())
+    is_switch, has_default = spec.default is True, spec.default not in (MISSING, None, (), False)
     option = typer.Option(
         ... if spec.default is MISSING else None,
         f"{flag(spec.name)}/{flag(f'no_{spec.name}')}" if is_switch else flag(spec.name),
@@ -137,7 +137,9 @@ def predict(
     train: Data,
     new: Annotated[str, typer.Argument(help="The rows to predict.")],
     *,
-    out: Annotated[Path, typer.Option("-o", "--out", metavar="FILE", help="A new CSV file.")],
+    out: Annotated[
+        Path, typer.Option("-o", "--out", metavar="FILE", help="A new CSV or Parquet file.")
+    ],
     as_json: Json = False,
     **options: Any,
 ) -> None:

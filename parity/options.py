@@ -26,11 +26,13 @@ def flag(name: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    sheet: str | None = option(None, "NAME", "The workbook's sheet.")
+    sheet: str | None = option(None, "NAME", "The workbook's sheet, or the RData's frame.")
     encoding: str | None = option(None, "NAME", "If the text is not UTF-8.")
     separator: str | None = option(None, "CHAR", "What parts the cells, or 'tab'.")
     decimal: str | None = option(None, "MARK", "'point' or 'comma'.", choices=("point", "comma"))
     date_format: str | None = option(None, "FORMAT", "Such as %d/%m/%Y.")
+    na: Sequence[str] = option((), "CODE", "A code for a missing value. Repeatable.")
+    no_header: bool = option(False, "", "The first row is data; the columns are V1, V2, ...")
     header_line: int | None = option(None, "N", "The line of the column names.", limits=(1, 10**9))
     skip_line: Sequence[int] = option(
         (), "N", "A line that is not data. Repeatable.", limits=(1, 10**9)

@@ -50,10 +50,6 @@ def significant(value: float | None, digits: int = 4, sign: bool = False) -> str
     return f"{value:{signed},.{max(0, decimals)}f}"
 
 
-def looks_like_formula(text: str) -> bool:
-    return bool(_FORMULA.match(text))
-
-
 def spreadsheet_text(text: str) -> str:
     """With the apostrophe that stops a spreadsheet from running it, if it needs one."""
-    return f"'{text}" if looks_like_formula(text) else text
+    return f"'{text}" if _FORMULA.match(text) else text

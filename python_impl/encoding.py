@@ -1,6 +1,5 @@
 """Turn a frame of numbers, categoricals and text into the matrices that R would build."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,13 +7,9 @@ import numpy as np
 import pandas as pd
 
 from python_impl.arrays import Floats, Integers
+from python_impl.collation import in_level_order
 
 MAX_LEVELS = 53  # R's forest stores a set of levels as the bits of one double
-
-
-def in_level_order(values: Iterable[Any]) -> list[Any]:
-    """Sorted without regard to case, as R does in most locales. Here it holds in all of them."""
-    return sorted(values, key=lambda v: (v.casefold(), v.swapcase()) if isinstance(v, str) else v)
 
 
 def as_days(moments: pd.Series) -> Floats:
@@ -62,6 +57,8 @@ class Encoding:
 
     def matrix(self, frame: pd.DataFrame) -> Floats:
         """One column per feature. Levels count from 0, and from 1 where they act as numbers."""
+        if frame.shape[1] != len(self.names):
+            raise ValueError(f"X has {frame.shape[1]} features; expected {len(self.names)}.")
         if all(dtype.kind in "biuf" for dtype in frame.dtypes) and not self.levels:
             x: Floats = frame.to_numpy(dtype=float, na_value=np.nan)
         else:
@@ -94,6 +91,11 @@ class Encoding:
         names = ["(Intercept)"]
         for at, name in enumerate(self.names):
             names += [f"{name}={v}" for v in self.levels[at][1:]] if at in self.levels else [name]
+        taken: set[str] = set()
+        for at in range(len(names)):
+            while names[at] in taken:  # a column may be called (Intercept), or g=b
+                names[at] = f"`{names[at]}`"
+            taken.add(names[at])
         return names
 
     def _codes(self, at: int, column: pd.Series) -> Floats:

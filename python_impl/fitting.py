@@ -18,9 +18,13 @@ class Fitted:
     seconds: float
     class_count: int  # 0 for numbers
     classes_seen: Integers
+    labels: Array | None = None  # what the estimator calls those, if not 0, 1, …
 
     def predict(self, X: Any) -> Array:
+        """Numbers, or places among all classes."""
         predicted = np.ravel(self.estimator.predict(X))
+        if self.labels is not None:
+            predicted = np.searchsorted(self.labels, predicted)
         return self.classes_seen[predicted.astype(int)] if self.class_count else predicted
 
     def probabilities(self, X: Any) -> Floats:
@@ -37,15 +41,30 @@ class Fitted:
         return everyone
 
 
-def fit_clone(estimator: Any, X: Any, y: Array, class_count: int) -> Fitted:
-    """Always a clone: a reused estimator may remember rows that it is later tested on."""
-    started = perf_counter()
-    seen = np.empty(0, np.int64)
-    if class_count:
-        seen, y = np.unique(y, return_inverse=True)
+def fit_clone(estimator: Any, X: Any, y: Array, classes: Any) -> Fitted:
+    """Always a clone: a reused estimator may remember rows that it is later tested on.
+
+    `classes` is empty for numbers. Otherwise it holds the sorted labels, as an array or a
+    categorical, and `y` holds places among them.
+    """
+    started, seen, labels = perf_counter(), np.empty(0, np.int64), None
+    if len(classes):
+        seen, places = np.unique(y, return_inverse=True)
+        if _wants_codes(estimator):
+            y = places
+        else:
+            y, labels = classes[y], np.asarray(classes[seen])
     model = DummyClassifier() if len(seen) == 1 else clone(estimator)
     model.fit(X, y)
-    return Fitted(model, perf_counter() - started, class_count, seen)
+    return Fitted(model, perf_counter() - started, len(classes), seen, labels)
+
+
+def _wants_codes(estimator: Any) -> bool:
+    """XGBoost refuses any labels but 0, 1, …."""
+    parts = [estimator, *estimator.get_params().values()]
+    return any(
+        base.__module__.startswith("xgboost.") for part in parts for base in type(part).__mro__
+    )
 
 
 def seeded(estimator: Any, seed: int, overrule: bool = False) -> Any:

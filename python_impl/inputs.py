@@ -1,6 +1,8 @@
 """Input checks for the estimators: scikit-learn's own, but letting factors through."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,24 @@ from sklearn.utils.validation import (
 
 from python_impl.arrays import Array, Integers
 from python_impl.encoding import levels_of
+
+Fit = TypeVar("Fit", bound=Callable[..., Any])
+
+
+def all_or_nothing(fit: Fit) -> Fit:
+    """A fit that fails leaves the estimator as it was, and not half of one model."""
+
+    @wraps(fit)
+    def guarded(estimator: Any, *arguments: Any, **named: Any) -> Any:
+        before = dict(vars(estimator))
+        try:
+            return fit(estimator, *arguments, **named)
+        except BaseException:
+            vars(estimator).clear()
+            vars(estimator).update(before)
+            raise
+
+    return cast(Fit, guarded)
 
 
 def checked_frame(estimator: Any, X: Any, fitting: bool) -> pd.DataFrame:

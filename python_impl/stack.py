@@ -17,8 +17,10 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from python_impl.arrays import Array, Floats, Integers
-from python_impl.fitting import Fitted, fit_clone
-from python_impl.splits import shuffled_folds, time_folds, train_and_test
+from python_impl.encoding import levels_of
+from python_impl.fitting import Fitted, fit_clone, seeded
+from python_impl.inputs import all_or_nothing
+from python_impl.splits import inner_splits
 
 _CHOICES = {
     "train_on": ("out-of-fold", "in-sample"),
@@ -49,7 +51,9 @@ class Stack(BaseEstimator):  # type: ignore[misc]
                  the "label", or a `TransformedTargetRegressor`'s "own-scale".
     passthrough  keep the original columns, with the outputs after them.
     prepare      a transformer, fitted on each training set and shared by the members.
-    cv           the number of inner folds, or a splitter. `groups` and `times` overrule a splitter.
+    cv           the inner folds: a number (None is 5), a splitter or a list of splits. Where these
+                 would part one of the `groups` or train on later `times`, they give only the count.
+    random_state shuffles the inner folds, and seeds every model that has no seed of its own.
     """
 
     def __init__(
@@ -77,26 +81,31 @@ class Stack(BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any, groups: Any = None, times: Any = None) -> Self:
         """The inner folds keep each of the `groups` whole, or train only on earlier `times`."""
         self.check_settings()
         X, y = indexable(self._checked(X, fitting=True), self._target(y))
+        self.seed_ = self.random_state
+        if not (self.seed_ is None or isinstance(self.seed_, Integral)):
+            self.seed_ = check_random_state(self.seed_).randint(2**31 - 1)
         if self.train_on == "in-sample":
             self.layer_ = self.fit_layer(X, y)
             self.training_outputs_ = self._outputs(self.layer_, X)
         else:
-            self._cross_fit(X, y, self._inner_splits(X, y, groups, times))
+            random, classes = check_random_state(self.seed_), y if self.class_count_ else None
+            self._cross_fit(X, y, inner_splits(self.cv, X, y, classes, groups, times, random))
         rows = np.flatnonzero(~np.isnan(self.training_outputs_).all(axis=1))
         table = take_rows(self.final_input(X, self.training_outputs_), rows)
-        self.final_ = fit_clone(self.final, table, y[rows], self.class_count_)
+        self.final_ = fit_clone(self._seeded(self.final), table, y[rows], self.labels_)
         return self
 
     def fit_layer(self, X: Any, y: Array) -> Layer:
         """Fit every member on these rows. Classes are given by their place in `classes_`."""
-        layer = Layer(self.fit_preparation(X, y), {})
+        layer = self._prepared_layer(X, y)
         prepared = layer.prepared(X)
         for name, member in self.members:
-            layer.models[name] = fit_clone(member, prepared, y, self.class_count_)
+            layer.models[name] = fit_clone(self._seeded(member), prepared, y, self.labels_)
         return layer
 
     def member_outputs(self, X: Any) -> Floats:
@@ -152,7 +161,7 @@ class Stack(BaseEstimator):  # type: ignore[misc]
         refit = self.new_rows == "refit"
 
         def fit_on_all_rows() -> Layer:
-            return self.fit_layer(X, y) if refit else Layer(self.fit_preparation(X, y), {})
+            return self.fit_layer(X, y) if refit else self._prepared_layer(X, y)
 
         def hold_out(train: Integers, test: Integers) -> tuple[Floats, Layer | None]:
             layer = self.fit_layer(take_rows(X, train), y[train])
@@ -161,25 +170,11 @@ class Stack(BaseEstimator):  # type: ignore[misc]
         tasks = [delayed(fit_on_all_rows)(), *(delayed(hold_out)(*split) for split in splits)]
         self.layer_, *folds = Parallel(self.n_jobs)(tasks)
         self.fold_layers_ = [layer for _, layer in folds if layer]
-        self.training_outputs_ = np.full((len(y), folds[0][0].shape[1]), np.nan)
+        sums, times_tested = np.zeros((len(y), folds[0][0].shape[1])), np.zeros((len(y), 1))
         for (_, test), (outputs, _) in zip(splits, folds, strict=True):
-            self.training_outputs_[test] = outputs
-
-    def _inner_splits(self, X: Any, y: Array, groups: Any, times: Any) -> list[Any]:
-        is_number = isinstance(self.cv, Integral)
-        if not is_number and groups is None and times is None:
-            return list(self.cv.split(X, y))
-        folds = self.cv if is_number else self.cv.get_n_splits()
-        if times is None:
-            random = check_random_state(self.random_state)
-            fold_of = shuffled_folds(
-                len(y), folds, random, y if self.class_count_ else None, groups
-            )
-        elif groups is None:
-            fold_of = time_folds(np.asarray(times), folds)
-        else:
-            raise ValueError("Give groups or times, not both.")
-        return [train_and_test(fold_of, f, times is not None) for f in range(fold_of.max() + 1)]
+            sums[test] += outputs
+            times_tested[test] += 1
+        self.training_outputs_ = sums / np.where(times_tested, times_tested, np.nan)
 
     def _outputs(self, layer: Layer, X: Any) -> Floats:
         X = layer.prepared(X)
@@ -190,10 +185,16 @@ class Stack(BaseEstimator):  # type: ignore[misc]
             return np.asarray(getattr(model.estimator, "regressor_", model.estimator).predict(X))
         if self.output == "label" or not self.class_count_:
             return model.predict(X).astype(float)
-        return model.probabilities(X)[:, 1 if self.class_count_ == 2 else 0 :]
+        return model.probabilities(X)[:, self.level_order_[self.class_count_ == 2 :]]
 
-    def fit_preparation(self, X: Any, y: Array) -> Any:
-        return None if self.prepare is None else clone(self.prepare).fit(X, y)
+    def _prepared_layer(self, X: Any, y: Array) -> Layer:
+        if self.prepare is None:
+            return Layer(None, {})
+        given = self.labels_[y] if self.class_count_ else y
+        return Layer(clone(self._seeded(self.prepare)).fit(X, given), {})
+
+    def _seeded(self, estimator: Any) -> Any:
+        return estimator if self.seed_ is None else seeded(estimator, self.seed_)
 
     def _checked(self, X: Any, fitting: bool) -> Any:
         if not fitting:
@@ -203,30 +204,38 @@ class Stack(BaseEstimator):  # type: ignore[misc]
             self, X, reset=fitting, skip_check_array=as_given, dtype=None, ensure_all_finite=False
         )
 
-    def _target(self, y: Any) -> Array:
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
-        self.class_count_ = 0
+    def _target(self, given: Any) -> Array:
+        y = check_array(column_or_1d(given, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        self.class_count_, self.labels_ = 0, np.empty(0)
         if is_classifier(self.final):
             check_classification_targets(y)
             self.classes_, y = np.unique(y, return_inverse=True)
-            self.class_count_ = len(self.classes_)
+            self.class_count_, self.labels_ = len(self.classes_), self.classes_
+            if getattr(given, "dtype", None) == "category":
+                self.labels_ = pd.Categorical(self.classes_, dtype=given.dtype)
+            levels = levels_of(pd.Series(self.labels_), only_present=True)
+            self.level_order_ = np.searchsorted(self.classes_, levels)
         return np.asarray(y)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "classes_" in state:  # format 1 kept the outputs in the order of `classes_`
+            state = {"level_order_": np.arange(len(state["classes_"]))} | state
+        super().__setstate__(state)
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """With `deep`, also each member's settings, as `name__setting`."""
+        """With `deep`, also each member by its name, and its settings as `name__setting`."""
         settings: dict[str, Any] = super().get_params(deep=deep)
         if deep:
             with suppress(TypeError, ValueError):  # malformed members are for `fit` to refuse
                 for name, member in self.members:
+                    settings.setdefault(name, member)
                     settings |= {f"{name}__{k}": v for k, v in member.get_params().items()}
         return settings
 
     def set_params(self, **settings: Any) -> Self:
         self.members = settings.pop("members", self.members)
-        for key in list(settings):
-            name, _, setting = key.partition("__")
-            if setting and name in dict(self.members):
-                dict(self.members)[name].set_params(**{setting: settings.pop(key)})
+        if replaced := settings.keys() - super().get_params(deep=False).keys():
+            self.members = [(n, settings.pop(n) if n in replaced else m) for n, m in self.members]
         super().set_params(**settings)
         return self
 

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from parity.data.dataset import load_dataset
+from parity.data.loading import load_dataset
 from parity.options import PreparedOptions
 
 ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "data" / "inputs"
 PORTS = ROOT / "tests" / "data" / "ports"
+TABLES = ROOT / "tests" / "data" / "tables"
 MIXED = INPUTS / "ordinary_mixed.csv"
 PARITY = [sys.executable, "-m", "parity"]
 QUICK = {"trees": 15, "folds": 3, "progress": False}

@@ -43,14 +43,15 @@ def test_the_other_recipes_give_the_same_with_any_jobs(classes):
     pd.testing.assert_frame_equal(one, two, check_exact=True)
 
 
-def test_ids_and_labels_are_written_as_they_came_and_no_file_is_overwritten(cli):
+def test_ids_and_labels_stay_text_and_no_file_is_overwritten(cli):
     make_table(classes=("+1", "-1")).to_csv("train.csv", index=False)
     ids = ["007", "=1+1", "12345678901234567890", "NA", "1.50"]
     NEW[:5].assign(key=ids).to_csv("new.csv", index=False)
     arguments = ["predict", "train.csv", "new.csv", "--target=y", "--id=key", "--trees=5", "-o"]
-    code, _, said = cli(*arguments, "out.csv")
+    assert cli(*arguments, "out.csv")[0] == cli(*arguments, "out.parquet")[0] == 0
     written = pd.read_csv("out.csv", dtype=str, keep_default_na=False)
-    assert (code, written["key"].tolist(), "spreadsheet formula" in said) == (0, ids, True)
+    assert written["key"].tolist() == [text.replace("=", "'=") for text in ids]
+    assert pd.read_parquet("out.parquet")["key"].tolist() == ids
     assert set(written["y"]) <= {"+1", "-1"}
     for taken in ("out.csv", "train.csv"):
         before = Path(taken).read_bytes()
@@ -94,7 +95,7 @@ def test_numbers_are_not_taken_for_dates():
 
 def test_a_row_with_every_cell_empty_keeps_its_place():
     Path("new.csv").write_text("a,b,kind\n1,2,red\n,,\n3,4,blue\n,,\n")
-    in_memory = pd.read_csv("new.csv")[:3]
+    in_memory = pd.read_csv("new.csv")
     from_file, from_frame = (
         parity.predict(TRAIN, new, "y", **QUICK) for new in ("new.csv", in_memory)
     )

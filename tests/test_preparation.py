@@ -29,9 +29,7 @@ def test_only_rows_without_a_target_are_left_out():
 
 def test_counters_and_identifiers_go_unless_kept_and_other_numbers_stay():
     numbers = np.random.default_rng(0).permutation(60)
-    table = TABLE.assign(
-        n=range(100, 160), name=[f"p{i}" for i in numbers], price=numbers * 7, same=1
-    )
+    table = TABLE.assign(n=range(1, 61), name=[f"p{i}" for i in numbers], price=numbers * 7, same=1)
     assert list(load(table).features) == ["a", "b", "kind", "price", "same"]
     assert list(load(table, keep="N", drop=["a", "same"]).features) == ["b", "kind", "n", "price"]
 

@@ -10,7 +10,7 @@ import pytest
 
 from parity import InputError
 from parity.options import ReadOptions
-from parity.read import table as limits
+from parity.read import limits
 from parity.read.source import read_table
 from tests.support import load, make_table, real_table, run_r
 
@@ -122,7 +122,7 @@ def test_rds_keeps_its_level_order(r):
     size = dataset.features["size"].cat
     assert (dataset.classes, list(size.categories), size.ordered) == (["b", "a"], ["s", "l"], True)
     assert dataset.features["n"].isna().tolist() == [False, True, False, False]
-    assert dataset.features["day"].tolist() == [1, 2, 3, 4]
+    assert dataset.plain().features["day"].tolist() == [1, 2, 3, 4]
 
 
 def test_csv_spectrum():
@@ -206,7 +206,7 @@ def test_a_file_that_is_not_what_its_name_says(name):
 
 def test_a_lone_group_of_three_digits_is_settled_by_other_columns_or_by_asking():
     alone = 'x,y\n"1,234",a\n"2,500",b\n7,a\n8,b'
-    with pytest.raises(InputError, match=r"line 2 .*'1,234'.* --decimal"):
+    with pytest.raises(InputError, match=r"line 3 .*'2,500'.* --decimal"):
         load(saved(alone))
     assert load("t.csv", decimal="point").features["x"][1] == 1234
     assert load("t.csv", decimal="comma").features["x"][1] == 1.234

@@ -1,13 +1,22 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import KFold
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    cross_val_predict,
+    cross_validate,
+)
 from sklearn.svm import LinearSVC
+from xgboost import XGBClassifier
 
-from parity import Stack
+from parity import RForestClassifier, Stack, check
 from tests.support import make_table
 
 TABLE = make_table()
@@ -73,3 +82,71 @@ def test_a_class_missing_from_an_inner_fold_and_a_member_without_probabilities()
 def test_a_wrong_setting_is_an_error(settings, message):
     with pytest.raises(ValueError, match=message):
         Stack(LOGISTIC, LogisticRegression()).set_params(**settings).fit(X, y)
+
+
+def test_random_state_seeds_the_models_that_have_no_seed():
+    members = [
+        ("free", RandomForestClassifier(3)),
+        ("set", RandomForestClassifier(3, random_state=9)),
+    ]
+    first, second = (
+        Stack(members, RandomForestClassifier(3), random_state=1).fit(X, y) for _ in "12"
+    )
+    assert_allclose(first.predict_proba(X), second.predict_proba(X))
+    assert [model.estimator.random_state for model in first.layer_.models.values()] == [1, 9]
+    assert members[0][1].random_state is None
+
+
+@pytest.mark.parametrize("cv", [None, list(FOLDS.split(X)), GroupKFold(3), LeaveOneGroupOut()])
+def test_cv_is_anything_that_scikit_learn_takes(cv):
+    groups = np.arange(120) % 6 if hasattr(cv, "split") else None
+    outputs = Stack(LOGISTIC, LogisticRegression(), cv=cv).fit(X, y, groups).training_outputs_
+    theirs = cross_val_predict(
+        LogisticRegression(), X, y, groups=groups, cv=cv, method="predict_proba"
+    )
+    assert_allclose(outputs[:, 0], theirs[:, 1], atol=0.25 if cv is None else 0)
+
+
+def test_groups_reach_the_inner_folds_in_cross_validate():
+    groups, stack = (
+        np.arange(120) % 6,
+        Stack(LOGISTIC, LogisticRegression(), new_rows="fold-mean", cv=LeaveOneGroupOut()),
+    )
+    fitted = cross_validate(
+        stack,
+        X,
+        y,
+        groups=groups,
+        cv=GroupKFold(3),
+        params={"groups": groups},
+        return_estimator=True,
+    )
+    assert [len(stack.fold_layers_) for stack in fitted["estimator"]] == [4, 4, 4]
+
+
+def test_a_member_is_replaced_by_its_name():
+    stack = Stack(LOGISTIC, LogisticRegression()).set_params(logistic=LinearSVC(), logistic__C=3)
+    assert (type(stack.get_params()["logistic"]), stack.members[0][1].C) == (LinearSVC, 3)
+    assert type(LOGISTIC[0][1]) is LogisticRegression
+
+
+def test_members_see_the_labels_and_their_order_as_given():
+    labels = pd.Series(pd.Categorical(TABLE["y"], ["yes", "no"]))
+    members = [
+        ("weighted", LogisticRegression(class_weight={"yes": 9})),
+        ("forest", RForestClassifier(5, random_state=1)),
+        ("boosting", XGBClassifier(n_estimators=2)),
+    ]
+    stack = Stack(members, XGBClassifier(n_estimators=2)).fit(X, labels)
+    for column, (_, member) in zip(stack.member_outputs(X).T, members[:2], strict=False):
+        assert_allclose(column, clone(member).fit(X, labels).predict_proba(X)[:, 0])
+    assert stack.score(X, labels) > 0.7
+
+
+def test_class_weights_by_label_work_in_check_too():
+    def recall(weights):
+        stack = Stack([("m", LogisticRegression(class_weight=weights))], LogisticRegression(), cv=2)
+        options = {"metric": "recall", "folds": 2, "repeats": 1, "jobs": 1}
+        return check(TABLE, "y", recipe=stack, **options).models["m"].score
+
+    assert recall({"yes": 9}) == recall({1: 9}) > recall(None)

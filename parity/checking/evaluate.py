@@ -109,7 +109,7 @@ def _fit_and_predict(plan: Plan, fold: Fold) -> Outcome[Fits]:
         record(name, model, prepared_test, model.seconds)
 
     def refit_final(name: str, table: Any, new_table: Any, earlier_seconds: float) -> None:
-        model = fit_clone(stack.final, table, codes, stack.class_count_)
+        model = fit_clone(stack.final, table, codes, stack.labels_)
         record(name, model, new_table, earlier_seconds + model.seconds)
 
     if plan.final_alone:

@@ -20,7 +20,7 @@ class CalibratedSvc(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Floats, y: Integers) -> Self:
         every_row = np.arange(len(y))
-        can_hold_out = np.bincount(y).min() >= 3
+        can_hold_out = np.unique(y, return_counts=True)[1].min() >= 3
         self.model_ = CalibratedClassifierCV(
             LinearSVC(C=self.C, dual=False),
             cv=3 if can_hold_out else [(every_row, every_row)],

@@ -1,6 +1,7 @@
 """From the options to the data and the Stack that fits it, for `check` and `predict` alike."""
 
 import inspect
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,8 +9,9 @@ from sklearn.base import clone, is_classifier
 from sklearn.pipeline import make_pipeline
 
 from parity.checking.recipes import RECIPES, Recipe, default_recipe
-from parity.data.coding import coded
-from parity.data.dataset import Dataset, load_dataset
+from parity.data.coding import coded, with_class_codes
+from parity.data.dataset import Dataset
+from parity.data.loading import load_dataset
 from parity.data.prepare import FILLED, Preparation, prepare_hint
 from parity.errors import InputError
 from parity.options import RecipeOptions
@@ -63,7 +65,7 @@ def make_plan(
                 f"The recipe {recipe.name} is for {task}; if the target is too, add --task {task}."
             )
         if not recipe.is_ours:
-            stack = coded(stack, features, repair=not prepares)
+            stack = coded(with_class_codes(stack, dataset.classes), features, repair=not prepares)
     if prepares:
         own = stack.prepare
         stack = clone(stack).set_params(
@@ -93,6 +95,8 @@ def _task_of(stack: Any, name: str) -> str:
             f"The recipe {name} gave a {type(stack).__name__}; expected a parity.Stack."
         )
     stack.check_settings()
+    if isinstance(stack.cv, Iterable) and stack.train_on == "out-of-fold":
+        raise InputError(f"The recipe {name} lists splits, which fit no fold. Give cv a splitter.")
     if taken := {STACK, IN_SAMPLE, AVERAGE, GUESS, Recipe.final_name} & set(dict(stack.members)):
         raise InputError(f"The reports use the name {quoted(taken)}; give that member another.")
     return "classification" if is_classifier(stack) else "regression"

@@ -21,7 +21,7 @@ from parity.results.check import PredictResult
 from parity.runtime import user_code
 from parity.runtime.parallel import Cores, job_count
 from parity.runtime.terminal import say
-from parity.wording import counted, looks_like_formula, suggestion
+from parity.wording import counted, suggestion
 from python_impl.fitting import fit_clone, seeded
 from python_impl.stack import Layer
 
@@ -52,12 +52,6 @@ def run_predict(
         for label, shares in zip(data.classes, made.probabilities.T, strict=True):
             columns.append(pd.Series(shares, name=f"probability_{label}"))
     notes = [*data.notes, *describe(findings)]
-    texts = [str(ids.name), data.target, *data.classes, *(ids if ids.dtype.kind == "O" else [])]
-    if any(looks_like_formula(str(text)) for text in texts):
-        notes.append(
-            "Some ids or labels start like a spreadsheet formula. They are written unchanged, so "
-            "that they join; import the file as text rather than opening it in a spreadsheet."
-        )
     result = PredictResult(
         answer=f"Predicted {counted(len(ids), 'row')} with {options.model} ({plan.recipe.name}).",
         notes=notes,
@@ -87,9 +81,13 @@ def _fit_and_predict(
         layer, made = stack.layer_, predictions_of(stack.final_, stack.final_input(new))
     else:
         stack = seeded(plan.stack, options.seed)
-        layer = Layer(stack.fit_preparation(data.features, data.y), {})
+        layer = Layer(
+            None if stack.prepare is None else stack.prepare.fit(data.features, data.y), {}
+        )
         estimator = dict(stack.members).get(options.model, stack.final)
-        model = fit_clone(estimator, layer.prepared(data.features), data.y, len(data.classes))
+        model = fit_clone(
+            estimator, layer.prepared(data.features), data.y, np.arange(len(data.classes))
+        )
         layer.models[options.model] = model
         made = predictions_of(model, layer.prepared(new))
     return made, findings_of(layer, new, len(data.y))

@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from parity.comparison import inspection
 from parity.comparison.outputs import Output
-from parity.data.coding import coded
+from parity.data.coding import coded, with_class_codes
 from parity.data.dataset import Dataset
 from parity.errors import InputError
 from parity.evaluation.loop import Fold
@@ -113,7 +113,7 @@ def built_in_port(name: str, trees: int, arms: tuple[str, ...], hint: str = "") 
     return Port(name, dict(models), hint)
 
 
-def users_port(reference: Any, arm: str, trees: int, features: pd.DataFrame, hint: str) -> Port:
+def users_port(reference: Any, arm: str, trees: int, data: Dataset, hint: str) -> Port:
     source = user_code.load(reference, "--port")
 
     def make(seed: int) -> Any:
@@ -123,7 +123,8 @@ def users_port(reference: Any, arm: str, trees: int, features: pd.DataFrame, hin
                 f"--port gave a {type(model).__name__}; expected a scikit-learn estimator, with "
                 "fit, predict and get_params (which BaseEstimator provides)."
             )
-        return coded(seeded(model, seed, overrule=True), features, repair=False)
+        model = with_class_codes(seeded(model, seed, overrule=True), data.classes)
+        return coded(model, data.features, repair=False)
 
     with user_code.explained("Building the port"):
         make(1)

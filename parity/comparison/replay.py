@@ -7,7 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from parity.comparison.r_engine import DEFAULT_TREES, REngine
 from parity.comparison.scores import four_counts, scores_from_counts
-from parity.data.dataset import Dataset, load_as_it_is
+from parity.data.dataset import Dataset
+from parity.data.loading import load_as_it_is
 from parity.errors import InputError
 from parity.evaluation.facts import common_facts
 from parity.options import ReplayOptions

@@ -13,10 +13,11 @@ from parity.comparison.ports import Port, built_in_port, users_port
 from parity.comparison.r_engine import DEFAULT_TREES, REngine
 from parity.comparison.scores import scores_of
 from parity.comparison.trials import Contest, Reseeded, Trials, model_name
-from parity.data.dataset import Dataset, load_dataset
+from parity.data.dataset import Dataset
 from parity.data.findings import describe
 from parity.data.folds import Folds
 from parity.data.folds_file import choose_folds, folds_table
+from parity.data.loading import load_dataset
 from parity.data.prepare import FILLED, prepare_hint
 from parity.data.target import class_counts
 from parity.errors import InputError
@@ -103,7 +104,7 @@ def _set_up(source: Source, options: CompareOptions, workers: RWorkers) -> tuple
     arms = ("model",) if has_model else ("forest", "stack")
     ports = [built_in_port(name, r.trees, arms, hint) for name in names]
     if options.port is not None:
-        ports.append(users_port(options.port, arms[-1], r.trees, data.features, hint))
+        ports.append(users_port(options.port, arms[-1], r.trees, data, hint))
     return data, Contest(r, ports, prepares, hint)
 
 

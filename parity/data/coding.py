@@ -85,3 +85,14 @@ def _codes_factors(part: Any) -> bool:
 
 def _takes_gaps(estimator: Any) -> bool:
     return bool(get_tags(estimator).input_tags.allow_nan)
+
+
+def with_class_codes(estimator: Any, classes: list[str]) -> Any:
+    """Classes arrive as 0, 1, …, so a `class_weight` that names their labels must too."""
+    weights = {
+        setting: {classes.index(str(label)): weight for label, weight in given.items()}
+        for setting, given in estimator.get_params().items()
+        if setting.endswith("class_weight") and isinstance(given, dict)
+        if {*map(str, given)} <= {*classes} and not {*given} <= {*range(len(classes))}
+    }
+    return clone(estimator).set_params(**weights) if weights else estimator

@@ -13,7 +13,7 @@ from parity.errors import InputError
 from parity.options import FoldOptions
 from parity.wording import counted
 from python_impl.arrays import Integers
-from python_impl.splits import ONLY_TRAINS, shuffled_folds, time_folds, train_and_test
+from python_impl.splits import ONLY_TRAINS, leaks, shuffled_folds, time_folds, train_and_test
 
 
 class Split(NamedTuple):
@@ -97,13 +97,9 @@ def vet_folds(dataset: Dataset, folds: Folds, by_group: bool) -> list[str]:
     """Refuse folds that leak or cannot be trained on, and return notes on the others."""
     lacking = 0
     for split in folds:
-        groups, times = dataset.groups if by_group else None, dataset.times
-        if groups is not None and np.isin(groups[split.test], groups[split.train]).any():
+        if by_group and leaks(split.train, split.test, dataset.groups, None):
             raise InputError(f"In {split.name}, a --group is both trained and tested on.")
-        if (
-            times is not None
-            and not -np.inf < times[split.train].max(initial=-np.inf) < times[split.test].min()
-        ):
+        if leaks(split.train, split.test, None, dataset.times):
             raise InputError(
                 f"In {split.name}, the training rows are not all earlier by --time. Number the "
                 "folds in time order, and leave the fold of the earliest rows empty."

@@ -36,7 +36,9 @@ def folds_table(dataset: Dataset, folds: Folds) -> pd.DataFrame:
 
 
 def _read_folds(path: Location, dataset: Dataset, seed: int) -> Folds:
-    reader = ColumnReader(table := read_table(path, ReadOptions(), "fold"), ReadOptions())
+    table = read_table(path, ReadOptions(), "fold")
+    table = table if table.find("row") else table.with_empty_rows()
+    reader = ColumnReader(table, ReadOptions())
     # R calls the one column of a saved vector "x".
     only = table.cells.columns[0] if table.cells.shape[1] == 1 else "fold"
     labels = reader.read(table.column(only, "--folds-file"), "factor")

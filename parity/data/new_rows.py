@@ -1,6 +1,7 @@
 """Rows to predict, read the way that the training table was."""
 
 import re
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +12,13 @@ from parity.data.dataset import Dataset
 from parity.errors import InputError
 from parity.options import PredictOptions, flag
 from parity.read.columns import ColumnReader
-from parity.read.kinds import as_levels, as_plain, kind_of
+from parity.read.kinds import as_levels, kind_of
 from parity.read.source import Source, read_table
-from parity.read.table import Table
-from parity.wording import counted
+from parity.read.table import Table, is_number, key
+from parity.wording import counted, quoted
 
 _OWN_OPTIONS = ("sheet", "header_line", "skip_line")  # which say where in a file the table is
+_TRUTHS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
 
 
 def read_new_rows(
@@ -26,69 +28,75 @@ def read_new_rows(
     own = {name: getattr(options, f"new_{name}") for name in _OWN_OPTIONS}
     options = replace(options, **own)
     try:
-        table = read_table(source, options, train.features.columns[0])
-        reader = ColumnReader(table, options, list(table.notes), dict(train.spellings))
-        old, features = _read_like(train, reader)
-        screening.refuse_totals_row(table, [as_plain(column) for _, column in features.items()])
+        table = read_table(source, options, train.features.columns[0]).with_empty_rows()
+        others = [name for name in train.table_columns if name != train.target]
+        if options.no_header and not table.is_typed and table.cells.shape[1] == len(others):
+            table = replace(table, cells=table.cells.set_axis(others, axis=1))
+        reader = ColumnReader(table, options, list(table.notes), deepcopy(train.spellings))
+        features = pd.DataFrame({n: _read_like(c, reader) for n, c in train.features.items()})
     except InputError as error:
         flags = "|".join(flag(name)[2:] for name in _OWN_OPTIONS)
         raise InputError(re.sub(f"--({flags})", r"--new-\1", str(error))) from None
 
-    ids = _id_column(table, train, options.id)
-    if ids is None:
-        # Position is then all that names a row, so one with every cell empty must keep its place.
-        between = [line for line in table.empty_lines if line < table.lines[-1]]
-        features = features.set_axis(table.lines).reindex(np.union1d(table.lines, between))
-        ids = pd.Series(np.arange(len(features)) + 1, name="id" if train.target == "row" else "row")
-    if passed_over := len(table.lines) + len(table.empty_lines) - len(features):
-        reader.notes.append(f"Passed over: {counted(passed_over, 'row')} with nothing in any cell.")
     if gaps := int(features.isna().sum().sum()):
-        reader.notes.append(f"Filled from the training table: {counted(gaps, 'missing cell')}.")
+        reader.notes.append(f"{counted(gaps, 'missing cell')}, treated as in the training table.")
     notes = [*train.notes, *(f"{table.name}: {note}" for note in reader.notes)]
-    return replace(train, features=old, notes=notes), features, ids
+    declaring = train.features.astype(features.select_dtypes("category").dtypes.to_dict())
+    return replace(train, features=declaring, notes=notes), features, _ids(table, train, options.id)
 
 
-def _read_like(train: Dataset, reader: ColumnReader) -> tuple[pd.DataFrame, pd.DataFrame]:
-    old, new = train.features.copy(deep=False), {}
-    for name, trained in train.features.items():
-        kind = kind_of(trained)
-        column = reader.read(reader.table.column(name, "a feature of the training table"), kind)
-        if kind in ("factor", "text", "logical"):
-            names = as_levels(trained.drop_duplicates()).dropna()
-            values = dict(zip(names, trained[names.index], strict=True))
-            column = _spelt_as(pd.Index(values), as_levels(column), reader.table)
-            column = column.astype(object).map(lambda text, known=values: known.get(text, text))
-        if kind == "factor":
-            unseen = pd.Index(column.dropna()).difference(trained.cat.categories, sort=False)
-            old[name] = trained.cat.add_categories(unseen)
-            column = column.astype(old[name].dtype)
-        new[name] = column.infer_objects()
-    return old, pd.DataFrame(new)
+def _read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
+    kind, table = kind_of(trained), reader.table
+    column = reader.read(table.column(trained.name, "a feature of the training table"), kind)
+    if kind in ("number", "date"):
+        return column
+    distinct = trained.dropna().drop_duplicates()
+    known = dict(zip(as_levels(distinct), distinct, strict=True))
+    given = as_levels(column)
+    meant = _matched(list(known), given, table)
+    is_unseen = (given.notna() & ~given.isin(list(meant))).to_numpy()
+    if (is_unseen.sum() > 1 and is_unseen.mean() > 0.5) or (kind == "logical" and is_unseen.any()):
+        raise InputError(
+            f"In {table.name}, column {trained.name!r} holds "
+            f"{quoted(given[is_unseen].unique(), 3)} "
+            f"in {counted(is_unseen.sum(), 'row')} of {len(given):,}, and the training table has "
+            f"only {quoted(known, 5)}. Spell them alike, or leave the column out with --drop."
+        )
+    values = [known[meant[text]] if text in meant else text for text in given.cat.categories]
+    spelt = pd.Series(np.array([*values, np.nan], dtype=object)[given.cat.codes])
+    if kind != "factor":
+        return spelt.astype("boolean" if kind == "logical" and spelt.hasnans else trained.dtype)
+    unseen = pd.Index(spelt.dropna()).difference(trained.cat.categories, sort=False)
+    return spelt.astype(trained.cat.add_categories(unseen).dtype if len(unseen) else trained.dtype)
 
 
-def _spelt_as(known: pd.Index, column: pd.Series, table: Table) -> pd.Series:
-    """Programs differ on TRUE and True. Any other difference in case may or may not be meant."""
-    by_case = {level.casefold(): level for level in known}
-    texts = column.astype("str")
-    for level in column.cat.categories.difference(known):
-        twin = by_case.get(level.casefold())
-        if twin and twin.casefold() not in ("true", "false"):
+def _matched(known: list[str], given: pd.Series, table: Table) -> dict[str, str]:
+    """The training level for each given one. Programs write 02134 as 2134, and TRUE as 1."""
+
+    def value(text: str) -> str | float:
+        return float(text) if is_number(text) else _TRUTHS.get(key(text), key(text))
+
+    alike: dict[str | float, list[str]] = {}
+    for level in known:
+        alike.setdefault(value(level), []).append(level)
+    meant = {level: level for level in known}
+    for text in given.cat.categories.difference(known):
+        if len(twins := alike.get(value(text), [])) == 1 and isinstance(value(text), float):
+            meant[text] = twins[0]
+        elif twins:
             raise InputError(
-                f"On {table.where((column == level).to_numpy())}, column {column.name!r} holds "
-                f"{level!r}, which the training table spells {twin!r}. Spell them alike."
+                f"On {table.where((given == text).to_numpy())}, column {given.name!r} holds "
+                f"{text!r}, which the training table spells {quoted(twins)}. Spell them alike."
             )
-        if twin:
-            texts = texts.replace(level, twin)
-    return texts
+    return meant
 
 
-def _id_column(table: Table, train: Dataset, asked: str | None) -> pd.Series | None:
-    """As written. By default, a column that was left out as an identifier."""
+def _ids(table: Table, train: Dataset, asked: str | None) -> pd.Series:
+    """As written. By default, a column that was left out as an identifier, or else row numbers."""
     if asked:
         return table.cells[table.column(asked, "--id")]
     for name, reason in train.left_out.items():
         found = table.find(name)
-        is_id = reason in (screening.IS_COUNTER, screening.IS_IDENTIFIER)
-        if is_id and found and table.cells[found].is_unique:
+        if reason in screening.IDENTIFIERS and found and table.cells[found].is_unique:
             return table.cells[found]
-    return None
+    return pd.Series(np.arange(len(table.cells)) + 1, name="id" if train.target == "row" else "row")

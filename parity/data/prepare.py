@@ -11,7 +11,11 @@ from parity.read.kinds import as_levels, as_plain, kind_of
 from python_impl.arrays import Integers
 from python_impl.encoding import MAX_LEVELS, factor_positions
 
-FILLED = "filled from each training set, numbers with the median and text with a level of its own"
+FILLED = (
+    "filled from each training set, text with a level of its own and numbers with the median, "
+    "beside a column that marks the gaps if there are many"
+)
+_GAPS_WORTH_MARKING = 10
 
 
 class _Recoding(NamedTuple):
@@ -44,15 +48,24 @@ class Preparation(BaseEstimator):  # type: ignore[misc]
         ordered = np.sort(numbers.to_numpy(float).T)  # NaN sorts last
         known, each = (~np.isnan(ordered)).sum(axis=1), np.arange(len(ordered))
         middles = ordered[each, (known - 1) // 2] + ordered[each, known // 2]
-        self.medians_ = dict(zip(numbers.columns.tolist(), np.nan_to_num(middles / 2), strict=True))
+        # A column of ones and blanks would be constant, and a median can hide other gaps too.
+        is_flag = (ordered[:, :1] == ordered[each, known - 1, None]).all(axis=1)
+        medians = np.nan_to_num(middles / 2)
+        fills = np.where(is_flag & (known < len(X)), medians == 0, medians)
+        self.fills_ = dict(zip(numbers.columns.tolist(), fills, strict=True))
+        is_marked = (np.minimum(known, len(X) - known) >= _GAPS_WORTH_MARKING) & ~is_flag
+        marked = numbers.columns[is_marked] if self.fill_numbers else []
+        self.marks_ = {name: _unused(f"{name} (missing)", list(X)) for name in marked}
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         repaired = _plain(X)
-        numbers = repaired[list(self.medians_)] if self.recodings_ else repaired
+        numbers = repaired[list(self.fills_)] if self.recodings_ else repaired
+        for name, mark in self.marks_.items():
+            repaired[mark] = repaired[name].isna().astype(float)
         if self.fill_numbers:
             for name in numbers.columns[np.isnan(numbers.to_numpy(float)).any(axis=0)]:
-                repaired[name] = repaired[name].fillna(self.medians_[name])
+                repaired[name] = repaired[name].fillna(self.fills_[name])
         for name, new in self.recodings_.items():
             codes = new.new_codes[new.places(repaired[name])]
             repaired[name] = pd.Categorical.from_codes(codes, dtype=new.dtype, validate=False)

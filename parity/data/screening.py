@@ -1,5 +1,7 @@
 """Spot rows that are not cases, and columns that are not features."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -10,8 +12,14 @@ from python_impl.arrays import Array
 
 IS_COUNTER = "counts the rows"
 IS_IDENTIFIER = "looks like an identifier or free text"
+IDENTIFIERS = (IS_COUNTER, IS_IDENTIFIER)
 
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
+_WHO = "subject|subj|usubj|patient|participant|respondent|customer|cust|user|person|record|sample"
+_ID_NAME = re.compile(
+    rf"(.* )?(id|uid|uuid|guid|mrn|identifier)( \d+)?|id .*|({_WHO}) ?(id|no|nr|num|number|code)?"
+)
+_COUNTER_NAME = re.compile(r"(.* )?(no|nr|number|key|index|idx|row|serial|case|obs)|unnamed 0")
 _FEWEST_ROWS_TO_TELL = 10
 _SAMPLE = 5000
 
@@ -20,16 +28,25 @@ def refuse_totals_row(table: Table, columns: list[pd.Series]) -> None:
     last = len(table.cells) - 1
     numbers = [column.to_numpy() for column in columns if column.dtype.kind == "f"]
     for row in sorted({0, max(last - 2, 0), max(last - 1, 0), last}):
-        if _is_labelled_as_summary(table.cells, row) or _is_sum_of_the_others(numbers, row):
+        if _is_labelled_as_summary(table.cells, numbers, row) or _is_sum_of_the_others(
+            numbers, row
+        ):
             raise InputError(
                 f"The row on {table.where(row)} looks like a totals row and not like a case. "
                 f"Remove it, or use --skip-line {table.lines[row]}."
             )
 
 
-def _is_labelled_as_summary(cells: pd.DataFrame, row: int) -> bool:
+def _is_labelled_as_summary(cells: pd.DataFrame, numbers: list[Array], row: int) -> bool:
+    """A rare level may be called 'average' too, so the numbers must bear the label out."""
     name, label = next(((n, cell) for n, cell in cells.iloc[row].items() if str(cell)), ("", ""))
-    return key(str(label)) in _SUMMARY_WORDS and (cells[name] == label).sum() == 1
+    if key(str(label)) not in _SUMMARY_WORDS or (cells[name] == label).sum() > 1:
+        return False
+    filled = [v for v in numbers if not np.isnan(v[row]) and np.isfinite(v).sum() > 1]
+    return "total" in key(label) or any(
+        abs(v[row] - np.nanmean(v)) < 0.02 * np.nanstd(v) or np.isclose(2 * v[row], np.nansum(v))
+        for v in filled
+    )
 
 
 def _is_sum_of_the_others(numbers: list[Array], row: int) -> bool:
@@ -48,30 +65,42 @@ def why_unusable(column: pd.Series) -> str | None:
     return None
 
 
-def why_not_a_feature(column: pd.Series, kind: Kind, rows: Array) -> str | None:
-    """`rows` are the row numbers, which have gaps where a row had no target."""
-    if len(column) < _FEWEST_ROWS_TO_TELL or kind == "date":
+def why_not_a_feature(column: pd.Series, kind: Kind, y: Array, is_classes: bool) -> str | None:
+    distinct, known = column.nunique(), column.count()
+    if distinct < _FEWEST_ROWS_TO_TELL or kind == "date":
         return None
+    if kind == "number" and (column.dropna() % 1).any():
+        return None
+    if is_named_like_an_id(str(column.name)):
+        return IS_IDENTIFIER
     if kind == "number":
-        values = column.to_numpy()
-        is_whole = (values == np.floor(values)).all()
-        counts = is_whole and np.ptp(values) <= np.ptp(rows) and column.is_unique
-        return IS_COUNTER if counts else None
-    levels = column.cat.categories
-    is_mostly_unique = len(levels) >= _FEWEST_ROWS_TO_TELL and 2 * len(levels) > column.count()
-    is_prose = len(levels) > 50 and np.median(levels[:_SAMPLE].str.count(" ")) >= 5
-    return IS_IDENTIFIER if is_mostly_unique or is_prose else None
+        is_counter = distinct > 0.98 * known and _counts(column, y, is_classes)
+        return IS_COUNTER if is_counter else None
+    is_prose = distinct > 50 and np.median(column.cat.categories[:_SAMPLE].str.count(" ")) >= 5
+    return IS_IDENTIFIER if 2 * distinct > known or is_prose else None
 
 
-def copied_rows(features: pd.DataFrame, y: Array) -> Array | None:
-    """A group for each distinct row, if many rows repeat although a feature is too fine for that
-    to be chance. A model would otherwise be tested on rows that it has learnt by heart."""
-    rows = pd.util.hash_pandas_object(features, index=False).to_numpy() + pd.util.hash_array(y)
-    groups, distinct = pd.factorize(rows)
-    if len(distinct) > 0.95 * len(y) or len(distinct) < 2 * _FEWEST_ROWS_TO_TELL:
-        return None
-    is_fine = any(2 * column.nunique() > len(distinct) for _, column in features.items())
-    return groups if is_fine else None
+def is_named_like_an_id(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(_words(name)))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)).lower()
+
+
+def _counts(column: pd.Series, y: Array, is_classes: bool) -> bool:
+    """For whole numbers that are all different. Years are such too, and may be all that matters."""
+    low, span = column.min(), column.max() - column.min()
+    is_dense = span < 2 * len(column)
+    if _COUNTER_NAME.fullmatch(_words(str(column.name))):
+        return True
+    if is_dense and (0 <= low <= 1 + len(column) / 50 or low >= 10_000):
+        return True
+    # Numbers that were handed out class by class.
+    is_in_order = is_dense or column.dropna().is_monotonic_increasing
+    return (
+        is_classes and is_in_order and not 1500 < low < 2100 and gives_target_away(column, y, True)
+    )
 
 
 def gives_target_away(column: pd.Series, y: Array, is_classes: bool) -> bool:

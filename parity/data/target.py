@@ -6,13 +6,14 @@ import pandas as pd
 from parity.errors import InputError
 from parity.read.columns import ColumnReader
 from parity.read.kinds import Kind, as_plain, kind_of
-from parity.read.table import key
+from parity.read.table import is_number, key
 from parity.wording import listed, shortened, suggestion
 from python_impl.arrays import Array
 
 MAX_CLASSES = 200
-_NO_LABEL = ("?", "n/a", "#n/a", "nan", "null")
+_NO_LABEL = ("?", "n/a", "#n/a", "nan", "null", ".")
 _MOST_CODED_CLASSES = 10
+_AS_NUMBERS = " Its numbers were taken for classes; --task regression takes them as numbers."
 
 
 def read_target(
@@ -20,13 +21,16 @@ def read_target(
 ) -> pd.Series:
     """A categorical with the positive class last, or numbers."""
     kind: Kind | None = "number" if task == "regression" else "factor" if as_written else None
+    if kind is None and _has_class_none(reader.table.cells[name]):
+        kind = "factor"
+        reader.notes.append("In the target, 'none' is a class; --na none makes it missing.")
     column = reader.read(name, kind)
     if kind_of(column) == "logical":
         column = reader.read(name, "factor")
     if column.dtype != np.int64:  # R's models tell integers from doubles
         column = as_plain(column)
     kind = kind_of(column)
-    if kind == "factor" and not as_written:
+    if kind == "factor" and not as_written and kind_of(reader.table.cells[name]) == "text":
         unknown = [label for label in column.cat.categories if key(label) in _NO_LABEL]
         column = column.cat.remove_categories(unknown)
     if column.isna().all():
@@ -39,15 +43,26 @@ def read_target(
         is_coded = len(values) <= (_MOST_CODED_CLASSES if is_whole else 2)
         if task or is_coded:
             column = _numbers_as_classes(column, reader.read(name, "factor"))
-        if is_coded and not task:
+        if not task and (is_coded or (is_whole and 2 * len(values) <= column.count())):
+            taken, other = ("classes", "regression") if is_coded else ("numbers", "classification")
             reader.notes.append(
-                f"The target holds {len(values)} different numbers, which were taken for classes; "
-                "--task regression takes them as numbers."
+                f"The target holds {len(values)} different numbers, which were taken for {taken}; "
+                f"--task {other} takes them the other way."
             )
     if column.nunique() < 2:
         only = shortened(str(column.dropna().iloc[0]))
         raise InputError(f"The target {name!r} is always {only}, so there is nothing to predict.")
     return _with_positive_last(column, positive)
+
+
+def _has_class_none(cells: pd.Series) -> bool:
+    """Among a few codes, as in none, 1 and 2."""
+    written = {key(str(cell)) for cell in cells.unique()[: _MOST_CODED_CLASSES + 3]}
+    return (
+        "none" in written
+        and len(written) <= _MOST_CODED_CLASSES + 2
+        and any(map(is_number, written))
+    )
 
 
 def _numbers_as_classes(numbers: pd.Series, written: pd.Series) -> pd.Series:
@@ -59,8 +74,6 @@ def _numbers_as_classes(numbers: pd.Series, written: pd.Series) -> pd.Series:
 
 
 def _with_positive_last(column: pd.Series, positive: str | None) -> pd.Series:
-    if column.dtype == "category":
-        column = column.cat.as_unordered()
     if positive is None:
         return column
     if column.dtype != "category" or len(column.cat.categories) != 2:
@@ -93,4 +106,5 @@ def refuse_unusable_classes(name: str, classes: list[str], y: Array, only_two: b
         raise InputError(
             f"A class of {name!r} has only one row, so it cannot be both learnt and tested. "
             f"{counts} Correct that row, remove it, or merge its class with another."
+            + (_AS_NUMBERS if all(map(is_number, classes)) else "")
         )

@@ -5,12 +5,11 @@ import pandas as pd
 
 from parity.data.dataset import Dataset
 from parity.evaluation.predictions import Predictions
-from parity.wording import spreadsheet_text
 from python_impl.arrays import Array
 
 
 def predictions_table(table: Predictions, data: Dataset) -> pd.DataFrame:
-    labels = np.array([*map(spreadsheet_text, data.classes), None], dtype=object)
+    labels = np.array([*data.classes, None], dtype=object)
 
     def shown(values: Array) -> Array:
         return labels[np.nan_to_num(values, nan=-1).astype(int)] if data.classes else values

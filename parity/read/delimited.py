@@ -2,33 +2,38 @@
 
 import csv
 import gzip
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import IO, Any
 
 from parity.errors import InputError
 from parity.options import ReadOptions
 from parity.read.grid import HEAD, Record, filled, has_name, to_table
-from parity.read.table import Table, check_size
+from parity.read.limits import MAX_LINE, check_growth, check_size
+from parity.read.table import Table
 
 _SEPARATORS = "\t;|, "  # the less likely to occur inside a cell, the earlier
 _BLOCK = 2**20
 
 
 def read_delimited(path: Path, options: ReadOptions, known: str) -> Table:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    field_limit = csv.field_size_limit(MAX_LINE)
     try:
         with opener(path, "rt", encoding=options.encoding or "utf-8", newline="") as file:
-            head = [line.removeprefix("\ufeff") for line in islice(file, HEAD)]
+            lines = _lines(file, path.name)
+            head = _head(lines)
             if head and head[0].count("\0") > len(head[0]) // 4:
                 raise UnicodeError("every other byte is zero, as in UTF-16")
             separator = _separator(head, options, known)
             if path.is_file():  # a pipe can be read only once
                 with opener(path, "rb") as raw:
                     width = max((len(row) for row in _sample(head, separator)), default=1)
-                    _refuse_if_too_large(path.name, iter(lambda: raw.read(_BLOCK), b""), width)
-            records = _records(chain(head, file), separator, path.name)
+                    _refuse_if_too_large(path, raw, width)
+            records = _records(chain(head, lines), separator, path.name)
             return to_table(records, path.name, options, known, "line", separator)
     except UnicodeError as error:
         raise InputError(
@@ -37,18 +42,50 @@ def read_delimited(path: Path, options: ReadOptions, known: str) -> Table:
         ) from None
     except LookupError:
         raise InputError(f"--encoding {options.encoding} is not a known text encoding.") from None
+    finally:
+        csv.field_size_limit(field_limit)
 
 
-def _refuse_if_too_large(name: str, blocks: Iterable[bytes | str], width: int) -> None:
+def _lines(file: IO[str], name: str) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE:
+            raise InputError(
+                f"Line {number} of {name} is over the limit of {MAX_LINE:,} characters."
+            )
+        yield line.removeprefix("\ufeff")
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head, size = [], 0
+    for line in islice(lines, HEAD):
+        head.append(line)
+        if (size := size + len(line)) > MAX_LINE:
+            break
+    return head
+
+
+def _refuse_if_too_large(path: Path, file: IO[bytes], width: int) -> None:
     lines = size = 0
-    for block in blocks:
-        assert isinstance(block, bytes)
+    while block := file.read(_BLOCK):
         lines, size = lines + block.count(b"\n"), size + len(block)
-        check_size(name, lines - 1, width, size)
+        check_size(path.name, lines - 1, width)
+        check_growth(path, size)
+
+
+def _with_doubled_quotes(line: str, separator: str) -> str:
+    """R's `write.table` puts a backslash before a quote, where CSV doubles it."""
+    if '\\"' not in line:
+        return line
+    mark, pad = re.escape(separator), "" if separator == " " else " *+"
+    cell = f'(?>{pad}"(?:[^"]|"")*+"{pad}|[^"{mark}]*+)'
+    row = re.compile(f"{cell}(?:{mark}{cell})*+[\r\n]*")
+    doubled = line.replace('\\"', '""')
+    return doubled if row.fullmatch(doubled) and not row.fullmatch(line) else line
 
 
 def _sample(head: list[str], separator: str) -> list[list[str]]:
-    rows = csv.reader(head, delimiter=separator, skipinitialspace=True)
+    lines = (_with_doubled_quotes(line, separator) for line in head)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         return [cells for cells in rows if filled(cells)]
     except csv.Error:  # with the wrong separator, a whole line is one oversized cell
@@ -74,7 +111,9 @@ def _separator(head: list[str], options: ReadOptions, known: str) -> str:
         return alike > 0 and any(has_name(cells, known) for cells in rows), alike
 
     best = max(_SEPARATORS, key=fit)
-    one_column = not fit(best)[0] and any(has_name([line], known) for line in head[:1])
+    one_column = not fit(best)[0] and any(
+        has_name([line.strip('"\r\n')], known) for line in head[:1]
+    )
     return "\t" if one_column else best
 
 
@@ -83,8 +122,8 @@ def _records(lines: Iterator[str], separator: str, name: str) -> Iterator[Record
 
     def remembered() -> Iterator[str]:
         for line in lines:
-            pending.append(line)
-            yield line
+            pending.append(line if pending else _with_doubled_quotes(line, separator))
+            yield pending[-1]
 
     start = 1
     try:

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from parity.errors import InputError
 from parity.options import ReadOptions
-from parity.read.table import Table, check_size, key, tidy
-from parity.wording import counted
+from parity.read.limits import check_size
+from parity.read.table import Table, is_number, key, tidy
+from parity.wording import counted, listed
 
 Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
@@ -35,33 +36,62 @@ def to_table(
     unit: str,
     separator: str = "",
 ) -> Table:
-    empty_lines = []
+    bare_lines: list[int] = []  # of separators only
+    blank_lines: list[int] = []
 
     def with_content() -> Iterator[Record]:
         for line, cells in records:
-            if not "".join(cells).strip():
-                empty_lines.extend([line] if len(cells) > 1 or cells == [""] else [])
-            elif line >= (options.header_line or 0) and line not in options.skip_line:
+            if line < (options.header_line or 0) or line in options.skip_line:
+                continue
+            if "".join(cells).strip():
                 yield line, cells
+            else:
+                (bare_lines if len(cells) > 1 or cells == [""] else blank_lines).append(line)
 
     rest = with_content()
     head = list(islice(rest, HEAD))
     if not head:
         raise InputError(f"{name} is empty.")
-    at = 0 if options.header_line else _header_position(head, name, known, unit)
+    if options.no_header:
+        head.insert(0, (0, [f"V{at + 1}" for at in range(len(head[0][1]))]))
+    is_given = options.header_line or options.no_header
+    at = 0 if is_given else _header_position(head, name, known, unit)
     header_line, header = head[at][0], [tidy(cell) for cell in head[at][1]]
     check_size(name, columns=len(header))
     if _lacks_row_name_header(header, [cells for _, cells in head[at + 1 :]]):
         header = ["", *header]
-    # Files that were joined end to end repeat their header.
-    body = (record for record in chain(head[at + 1 :], rest) if record[1] != head[at][1])
+    repeated: list[Record] = []
+    body = _apart_from(head[at][1], chain(head[at + 1 :], rest), repeated, head[at + 1 :])
     lines, columns = _read_body(body, header, name, unit)
     cells, notes = _named(header, columns)
     if at:
         above = counted(at, unit)
         notes.append(f"The column names are on {unit} {header_line}; {above} above went unread.")
-    empty_lines = [line for line in empty_lines if line > header_line]
+    if repeated:
+        where = f"{unit} {listed((line for line, _ in repeated), 5)}"
+        notes.append(f"Left out: {counted(len(repeated), 'row')} repeating the header ({where}).")
+    if len(header) == 1:  # a blank line is then an empty cell
+        bare_lines += [line for line in blank_lines if line < max(lines, default=0)]
+    empty_lines = sorted(line for line in bare_lines if line > header_line)
     return Table(name, cells, np.array(lines), unit, separator, empty_lines, notes)
+
+
+def _apart_from(
+    header: list[str], body: Iterator[Record], repeated: list[Record], sample: list[Record]
+) -> Iterator[Record]:
+    """Files that were joined end to end repeat their header. But such a row may be data, unless
+    it puts a word among numbers, or has nothing in common with any other row."""
+    others = [cells for _, cells in sample if cells != header]
+    among_numbers = any(
+        name and not is_number(name) and any(map(is_number, column)) and name not in column
+        for name, *column in zip(header, *others[:20], strict=False)
+    )
+    is_foreign = len(others) > 20 and len(header) > 1 and {*header}.isdisjoint(chain(*others))
+    for record in body:
+        if record[1] == header and (among_numbers or is_foreign):
+            repeated.append(record)
+        else:
+            yield record
 
 
 def _header_position(head: list[Record], name: str, target: str, unit: str) -> int:

@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from python_impl.encoding import as_days, in_level_order
+from python_impl.collation import in_level_order
+from python_impl.encoding import as_days
 
 Kind = Literal["number", "date", "logical", "text", "factor"]
 

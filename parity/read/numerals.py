@@ -5,11 +5,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parity.read.table import Table
 from python_impl.arrays import Floats
 
+_SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
+GAPS = ["", "NA", *_SPREADSHEET_ERRORS]
 # In a column of numbers only. In a column of text, these are levels like any other.
-MISSING_WORDS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "."]
+MISSING_WORDS = [*map(str.lower, GAPS), "n/a", "nan", "null", "none", "?", "-", "--", "."]
 
 _CURRENCY = "[$€£¥₩₹₽₺₪₫₱฿]"
 _SAMPLE = 200
@@ -32,10 +33,14 @@ def parse_plain(cells: pd.Series) -> Floats | None:
         numbers: Floats = pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
+    is_padded = pc.any(pc.match_substring_regex(text, r"^0\d|^\d{16,}$")).as_py()
     has_fraction = (numbers != np.floor(numbers))[~np.isnan(numbers)].any()
-    if has_fraction and all(
-        pc.all(pc.match_substring_regex(part, f"^{_THOUSANDS}$")).as_py() is not False
-        for part in (text[:_SAMPLE], text)
+    if is_padded or (
+        has_fraction
+        and all(
+            pc.all(pc.match_substring_regex(part, f"^{_THOUSANDS}$")).as_py() is not False
+            for part in (text[:_SAMPLE], text)
+        )
     ):
         return None
     return numbers
@@ -58,12 +63,13 @@ def parse(texts: pd.Series, decimal: str) -> Floats:
     return numbers / 100 if mostly_percent else numbers
 
 
-def styles_shown(table: Table) -> set[str]:
-    """The styles that some column of the table can only be read in."""
-    shown = set()
-    for _, column in table.cells.head(_SAMPLE).select_dtypes("str").items():
-        texts = column[~column.str.lower().isin(MISSING_WORDS)]
-        fitting = [style for style in _STYLES if not np.isnan(parse(texts, style)).any()]
-        if len(fitting) == 1:
-            shown.add(fitting[0])
-    return shown
+def marks_by_column(cells: pd.DataFrame) -> dict[str, set[str]]:
+    """For each column of numbers with a point or a comma, the marks that it can be read with."""
+    marks: dict[str, set[str]] = {}
+    for name, column in cells.select_dtypes("str").items():
+        texts = column[~column.str.lower().isin(MISSING_WORDS)].drop_duplicates()
+        if texts.str.contains("[.,]").any():
+            parts = (texts[:_SAMPLE], texts)
+            own = {s for s in _STYLES if not any(np.isnan(parse(part, s)).any() for part in parts)}
+            marks |= {name: own} if own else {}
+    return marks

@@ -1,84 +1,87 @@
 """The one way in for every table."""
 
 import os
-import warnings
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from parity.errors import InputError, ParityError
 from parity.options import ReadOptions
+from parity.read import typed
 from parity.read.delimited import read_delimited
-from parity.read.table import Table, check_size, tidy
+from parity.read.limits import check_size
+from parity.read.table import Table, is_number
+from parity.wording import counted
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_NOT_READ = {
+    ".arff": "ARFF", ".json": "JSON", ".jsonl": "JSON", ".xml": "XML", ".html": "HTML",
+    ".feather": "Feather", ".arrow": "Arrow", ".orc": "ORC", ".fst": "fst", ".qs": "qs",
+    ".pkl": "pickle", ".pickle": "pickle", ".npy": "NumPy", ".npz": "NumPy", ".mat": "MATLAB",
+    ".h5": "HDF5", ".hdf5": "HDF5", ".db": "database", ".sqlite": "SQLite", ".pdf": "PDF",
+    ".docx": "Word", ".numbers": "Numbers", ".zip": "zip", ".7z": "7z",
+    ".bz2": "bzip2", ".xz": "xz",
+}  # fmt: skip
 
 
 def read_table(source: Source, options: ReadOptions, known: str) -> Table:
     """`known` is the name of a column, by which the header, separator and sheet are found."""
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source, "the data frame")
-    if not isinstance(source, str | os.PathLike):
+        table = typed.from_frame(source, "the data frame")
+    elif isinstance(source, str | os.PathLike):
+        table = _read_file(Path(source).expanduser(), options, known)
+    else:
         raise InputError(f"The data is a {type(source).__name__}; expected a data frame or a path.")
-    path = Path(source).expanduser()
-    try:
-        check_size(path.name, size=path.stat().st_size)
-        return _read_file(path, options, known)
-    except ParityError:
-        raise
-    except Exception as error:  # every format's library has errors of its own
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path} cannot be read: {reason}.") from error
+    if table.is_typed and options.skip_line:
+        table = table.only(~np.isin(table.lines, options.skip_line))
+    return _without_codes(table, list(options.na)) if options.na else table
 
 
 def _read_file(path: Path, options: ReadOptions, known: str) -> Table:
     suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
-        from parity.read.workbook import read_workbook
+    try:
+        check_size(path.name, size=path.stat().st_size)
+        if suffix in _NOT_READ:
+            raise InputError(
+                f"{path.name} is in a format that is not read ({_NOT_READ[suffix]}). Save it as "
+                "CSV or Parquet; Excel, R, Stata, SPSS and SAS files are read too."
+            )
+        if suffix in _WORKBOOKS:
+            from parity.read.workbook import read_workbook
 
-        return read_workbook(path, options, known)
-    if suffix in (".parquet", ".pq"):
-        from pyarrow import parquet
+            return read_workbook(path, options, known)
+        if suffix in (".rds", ".rda", ".rdata"):
+            from parity.read.r_table import read_r_table
 
-        facts = parquet.read_metadata(path)
-        check_size(path.name, facts.num_rows, facts.num_columns)
-        return _from_frame(pd.read_parquet(path), path.name)
-    if suffix == ".rds":
-        import rdata
-
-        # It warns of each class that it leaves as plain numbers, such as Date.
-        with warnings.catch_warnings(action="ignore"):
-            return _from_frame(rdata.read_rds(path, default_encoding="utf-8"), path.name)
-    return read_delimited(path, options, known)
-
-
-def _from_frame(frame: Any, name: str) -> Table:
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"{name} holds a {type(frame).__name__}; expected a data frame.")
-    check_size(name, *frame.shape)
-    columns = [
-        _typed(column.reset_index(drop=True)).rename(tidy(str(label)))
-        for label, column in frame.items()
-    ]
-    cells = pd.concat(columns, axis=1) if columns else pd.DataFrame()
-    return Table(name, cells, np.arange(1, len(cells) + 1), "row", is_typed=True)
+            return read_r_table(path, options, known)
+        if suffix in (".parquet", ".pq"):
+            return typed.read_parquet(path)
+        if suffix in typed.STATISTICS_PACKAGES:
+            return typed.read_statistics_file(path, options)
+        return read_delimited(path, options, known)
+    except ParityError:
+        raise
+    except MemoryError:
+        raise InputError(f"{path} is over the limit of this machine's memory.") from None
+    except Exception as error:  # every format's library has errors of its own
+        reason = getattr(error, "strerror", None) or str(error) or "it is damaged"
+        raise InputError(f"{path} cannot be read: {reason}.") from error
 
 
-def _typed(column: pd.Series) -> pd.Series:
-    """A column of Python objects, as the type that they have in common."""
-    if column.dtype != object:
-        return column
-    match pd.api.types.infer_dtype(column):
-        case "string":
-            return column
-        case "boolean":
-            return column.astype("boolean" if column.hasnans else bool)
-        case "integer" | "floating" | "mixed-integer-float" | "decimal" | "empty":
-            return pd.to_numeric(column)
-        case "date" | "datetime":
-            return pd.to_datetime(column, utc=True)
-    return column.astype("str")
+def _without_codes(table: Table, codes: list[str]) -> Table:
+    numbers = [float(code) for code in codes if is_number(code)]
+    cells, found = table.cells.copy(deep=False), 0
+    for name, column in table.cells.items():
+        is_code = column.astype("str").isin(codes)
+        if numbers and column.dtype.kind in "iufO":
+            is_code |= pd.to_numeric(column.astype("str"), errors="coerce").isin(numbers)
+        if is_code.any():
+            cells[name] = column.mask(is_code) if table.is_typed else column.mask(is_code, "")
+            found += int(is_code.sum())
+    note = f"Missing by --na: {counted(found, 'cell')}."
+    return replace(table, cells=cells, notes=[*table.notes, note])

@@ -5,30 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from parity.errors import InputError
 from parity.wording import suggestion
 from python_impl.arrays import Array, Integers
-
-MAX_ROWS = 10_000_000
-MAX_COLUMNS = 10_000
-MAX_CELLS = 200_000_000
-MAX_BYTES = 4 * 2**30
-
-
-def check_size(name: str, rows: int = 0, columns: int = 1, size: int = 0) -> None:
-    for count, limit, what in [
-        (columns, MAX_COLUMNS, "columns"),
-        (rows, MAX_ROWS, "rows"),
-        (rows * columns, MAX_CELLS, "cells"),
-        (size, MAX_BYTES, "bytes"),
-    ]:
-        if count > limit:
-            raise InputError(
-                f"{name} has at least {count:,} {what}, and the limit is {limit:,}. "
-                "Use a sample of the rows, or fewer columns."
-            )
 
 
 def tidy(text: str) -> str:
@@ -41,25 +23,31 @@ def key(text: str) -> str:
     return tidy(text).casefold()
 
 
+def is_number(text: str) -> bool:
+    return bool(np.isfinite(pd.to_numeric(text, errors="coerce")))
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
-    cells: pd.DataFrame  # text, unless the format has types
+    cells: pd.DataFrame  # text, unless `is_typed`
     lines: Integers
     unit: str = "line"  # what `lines` counts: a file's lines, or the rows of a sheet or a frame
     separator: str = ""
-    empty_lines: list[int] = field(default_factory=list)  # rows of bare separators, passed over
+    empty_lines: list[int] = field(default_factory=list)  # rows in which every cell is empty
     notes: list[str] = field(default_factory=list)
     is_typed: bool = False
+    unreadable: dict[str, str] = field(default_factory=dict)  # what such a column holds
 
     def __post_init__(self) -> None:
         if self.cells.empty:
             raise InputError(f"{self.name} has no data rows.")
         for name, count in Counter(self.cells.columns).items():
             if count > 1:
+                other_line = " or, if the names are on another line, use --header-line"
                 raise InputError(
-                    f"{self.name} has {count} columns named {name!r}. Give each its own name or, "
-                    "if the names are on another line, use --header-line."
+                    f"{self.name} has {count} columns named {name!r}. Give each its own name"
+                    f"{'' if self.is_typed else other_line}.{self._header_advice()}"
                 )
 
     def find(self, name: str) -> str | None:
@@ -74,6 +62,7 @@ class Table:
         if found is None:
             raise InputError(
                 f"{self.name} has no column {name!r} ({asked_by}). {suggestion(name, self.cells)}"
+                + self._header_advice()
             )
         return found
 
@@ -84,3 +73,17 @@ class Table:
 
     def only(self, rows: Array) -> Self:
         return replace(self, cells=self.cells[rows].reset_index(drop=True), lines=self.lines[rows])
+
+    def with_empty_rows(self) -> Self:
+        """For where a row's position is all that names it."""
+        if not self.empty_lines:
+            return self
+        lines = np.union1d(self.lines, self.empty_lines)
+        cells = self.cells.set_axis(self.lines).reindex(lines, fill_value="")
+        return replace(self, cells=cells.reset_index(drop=True), lines=lines, empty_lines=[])
+
+    def _header_advice(self) -> str:
+        names = list(self.cells.items())[:20]
+        if self.is_typed or not any(is_number(n) or (cells == n).any() for n, cells in names):
+            return ""
+        return " If the first row is data, use --no-header: the columns are then V1, V2 and so on."

@@ -1,5 +1,7 @@
 """The sections of a `check` report."""
 
+from itertools import chain
+
 from parity.evaluation.metrics import METRICS
 from parity.report.document import (
     MOST_CLASSES_DRAWN,
@@ -167,7 +169,8 @@ def _features(result: CheckResult) -> Section:
     if not by_model:
         return Section("", [])
     shares = {
-        name: [own.get(name, 0) for own in by_model.values()] for name in result.data.features
+        name: [own.get(name, 0) for own in by_model.values()]
+        for name in dict.fromkeys([*result.data.features, *chain(*by_model.values())])
     }
     ranked = sorted(shares, key=lambda name: -sum(shares[name]))
     largest = max(map(max, shares.values())) or 1

@@ -13,6 +13,7 @@ from parity.errors import InputError
 from parity.report.markdown import to_markdown
 from parity.report.page import to_html
 from parity.results.common import Result
+from parity.wording import spreadsheet_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,17 +37,30 @@ def check_writable(folder: Path) -> None:
 
 
 def check_new_file(path: Path) -> None:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".rds", ".json"):
-        raise InputError(f"Predictions are written as text; end {path} in .csv or .tsv.")
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".rds", ".json"):
+        raise InputError(f"Predictions cannot be written so; end {path} in .csv, .tsv or .parquet.")
     if os.path.lexists(path):
         raise InputError(f"{path} exists, and is never overwritten. Remove it or name another.")
     check_writable(path.parent)
 
 
+def _write_text(table: "pd.DataFrame", path: Path) -> None:
+    """So that a spreadsheet runs nothing in it."""
+    table = table.copy(deep=False)
+    for at, dtype in enumerate(table.dtypes):
+        if dtype.kind not in "biufmM":
+            texts = table.iloc[:, at].astype("str")
+            table.isetitem(at, texts.map(spreadsheet_text, na_action="ignore"))
+    separator = "\t" if ".tsv" in path.name.lower() else ","
+    table.to_csv(path, sep=separator, index=False, header=[*map(spreadsheet_text, table.columns)])
+
+
 def save_table(table: "pd.DataFrame", path: Path) -> None:
     with _staging(path.parent) as staging:
-        separator = "\t" if ".tsv" in path.name.lower() else ","
-        table.to_csv(staging / path.name, sep=separator, index=False)
+        if path.suffix.lower() in (".parquet", ".pq"):
+            table.to_parquet(staging / path.name, index=False)
+        else:
+            _write_text(table, staging / path.name)
         check_new_file(path)
         (staging / path.name).rename(path)
 
@@ -64,7 +78,7 @@ def save(result: Result, out: Path, tables: "dict[str, pd.DataFrame]") -> Path:
         for name, text in texts.items():
             (finished / name).write_text(text, encoding="utf-8", errors="replace")
         for name, table in tables.items():
-            table.to_csv(finished / name, index=False)
+            _write_text(table, finished / name)
         for attempt in itertools.count(1):
             folder = out / (stem if attempt == 1 else f"{stem}-{attempt}")
             try:
