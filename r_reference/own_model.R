@@ -30,10 +30,11 @@ model_arm <- function(train, test, target, seed) {
 by_test_row <- function(given, test, what) {
   names <- if (is.null(dim(given))) names(given) else rownames(given)
   table <- as.matrix(given)
-  if (nrow(table) == nrow(test)) {
+  is_named <- !is.null(names) && !anyDuplicated(names) && all(names %in% rownames(test))
+  if (!is_named && nrow(table) == nrow(test)) {
     return(table)
   }
-  if (nrow(table) > 0 && (is.null(names) || anyDuplicated(names) || !all(names %in% rownames(test)))) {
+  if (!is_named && nrow(table) > 0) {
     stop(
       "fit_predict() must return ", what, " for each of the ", nrow(test), " test rows, with NA ",
       "where it has none. It returned ", nrow(table), ".",

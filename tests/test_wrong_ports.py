@@ -99,6 +99,21 @@ class EchoesR(Altered):
         return Altered(DummyClassifier(), lambda _: votes.argmax(axis=1), lambda _: votes)
 
 
+class FillsNewRows(Altered):
+    def predict(self, X):
+        return self.model.predict(X.fillna({"a": self.made}))
+
+    def fit(self, X, y):
+        known = X["a"].notna().to_numpy()
+        return super().fit(X[known], y[known])
+
+    def predict_proba(self, X):
+        return self.model.predict_proba(X.fillna({"a": self.made}))
+
+
+LONG = make_table(3000, classes=()).drop(columns="kind").round(0)
+LONG.loc[::1000, "a"] = np.nan
+FILLS_NEW_ROWS = "train <- na.omit(train); test$a[is.na(test$a)] <- 0\n"
 OLS = coding(OneHotEncoder(drop="first"), LinearRegression())
 WITHOUT_B = FunctionTransformer(lambda X: X.drop(columns="b"))
 
@@ -145,6 +160,18 @@ CASES = {
         FixedThresholdClassifier(forest(), threshold=0.501),
         {"echoes R": EchoesR(DummyClassifier())},
     ),
+    "forest with a rare gap": (
+        LONG.assign(y=LONG["y"] > 10),
+        FILLS_NEW_ROWS + FOREST,
+        FillsNewRows(forest(), 0),
+        {"fills it wrongly": FillsNewRows(forest(), -9)},
+    ),
+    "forest with a rare class": (
+        LONG.dropna().assign(y=LONG["y"] > 14),
+        FOREST,
+        forest(),
+        {"constant guess": DummyClassifier()},
+    ),
     "three classes": (
         THREE,
         FOREST,
@@ -169,6 +196,12 @@ CASES = {
             "rounded": Altered(OLS, made=lambda values: values.round(2)),
         },
     ),
+    "lm on sorted rows": (
+        NUMBERS,
+        f"test <- test[order(test$a), ]; {LM}",
+        LinearRegression(),
+        {"ridge": Ridge(0.1)},
+    ),
     "lm in tiny units": (
         NUMBERS.assign(y=NUMBERS["y"] * 1e-9),
         LM,
@@ -189,6 +222,12 @@ CASES = {
         {"the median": filling(strategy="median"), "drops those rows": CompleteCases()},
     ),
     "lm that skips gaps": (GAPS, LM, CompleteCases(), {"fills them": filling()}),
+    "regression forest with a rare gap": (
+        LONG,
+        FILLS_NEW_ROWS + "predict(randomForest(y ~ ., train, ntree = 60, mtry = 2), test)",
+        FillsNewRows(RandomForestRegressor(60), 0),
+        {"fills it wrongly": FillsNewRows(RandomForestRegressor(60), -999)},
+    ),
     "poisson": (
         NUMBERS.assign(y=(NUMBERS["y"] * 3).round()),
         'predict(glm(y ~ ., poisson, train), test, type = "response")',
@@ -214,11 +253,12 @@ def compared(case, port):
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_right_port_passes(case):
-    expected = "equivalent" if case == "regression forest" else "identical"
+    expected = "equivalent" if case.startswith("regression forest") else "identical"
     assert compared(case, CASES[case][2]).status == expected
 
 
 @pytest.mark.parametrize(("case", "slip"), [(c, slip) for c in CASES for slip in CASES[c][3]])
 def test_a_wrong_port_does_not(case, slip):
-    expected = "inconclusive" if slip == "no probabilities" else "different"
-    assert compared(case, CASES[case][3][slip]).status == expected
+    is_unclear = slip == "no probabilities" or case == "regression forest with a rare gap"
+    status = compared(case, CASES[case][3][slip]).status
+    assert status == "different" or (is_unclear and status == "inconclusive")

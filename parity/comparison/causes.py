@@ -10,7 +10,7 @@ from parity.comparison.outputs import ForestFit, LinearFit
 from parity.comparison.stages import LABELS, ROWS, SCORING, check_settings
 from parity.comparison.trials import Trial
 from parity.results.compare import Noise, Stage
-from parity.wording import quoted
+from parity.wording import listed, quoted
 from python_impl.arrays import Floats
 
 _FLIPPED = (
@@ -147,6 +147,8 @@ def _chance_causes(ours: ForestFit, noise: Noise) -> Iterator[str]:
             "Seed noise alone can explain this: R under other seeds is about as far from itself. "
             "More trees shrink the noise; only R's own random stream removes it."
         )
+    elif ours.unusual:
+        yield f"The port's forest has {listed(ours.unusual)}. See whether R's has the like."
     elif ours.is_scikit_learns and noise.measured_on != "values":
         yield (
             "scikit-learn's forest is not R's: it searches on past features that are constant in a "

@@ -4,6 +4,7 @@ We look at the port itself, the steps of a Pipeline, the models of a Stack, and 
 a class of the user's own keeps as attributes. A model that is kept in any other way goes unseen.
 """
 
+import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,18 @@ from python_impl.exact.estimators import RForestClassifier
 from python_impl.exact.forest import node_table
 from python_impl.logistic import BinomialGlm
 from python_impl.stack import Stack
+
+_LIBRARY_FORESTS = ("RandomForestClassifier", "RandomForestRegressor")
+_SHAPING = (
+    "max_depth",
+    "max_leaf",
+    "max_samples",
+    "min_",
+    "class_",
+    "ccp",
+    "bootstrap",
+    "criterion",
+)
 
 
 @dataclass(frozen=True)
@@ -56,14 +69,20 @@ def forests_in(model: Any) -> list[ForestFit]:
             forests.append(
                 ForestFit(part.n_estimators, part.mtry_, part.nodesize, names, part.n_values_)
             )
-        elif _is_scikit_learns(part, "RandomForestClassifier", "RandomForestRegressor"):
-            forests += [
-                ForestFit(
-                    len(part.estimators_), tree.max_features_, None, names, is_scikit_learns=True
-                )
-                for tree in getattr(part, "estimators_", [])[:1]
-            ]
+        elif _is_scikit_learns(part, *_LIBRARY_FORESTS) and hasattr(part, "estimators_"):
+            forests.append(_library_forest(part, names))
     return forests
+
+
+def _library_forest(forest: Any, names: list[str] | None) -> ForestFit:
+    usual = inspect.signature(type(forest)).parameters
+    unusual = [
+        f"{name}={value!r}"
+        for name, value in forest.get_params().items()
+        if name.startswith(_SHAPING) and value != usual[name].default
+    ]
+    trees, mtry = len(forest.estimators_), forest.estimators_[0].max_features_
+    return ForestFit(trees, mtry, None, names, is_scikit_learns=True, unusual=unusual)
 
 
 def trees_in(model: Any) -> Trees | None:

@@ -18,6 +18,7 @@ from parity.results.compare import Gap, Judgement, Noise, Stage, Status
 _POINTS_DRAWN = 600
 _TIMES_RS_OWN_MOVEMENT = 10
 _LABELS_BY_CHANCE = 3  # that may differ in a random model, although three runs of R agree
+_DRAWS_ALIKE = "it draws the random numbers that R draws, and still differs"
 _FINAL = ("forest", "probabilities", "values", LABELS)
 
 
@@ -68,13 +69,16 @@ class _Case:
             return "inconclusive", reason
         if not self.lacks_probabilities and (passed := self._pass()):
             return passed
-        if self.draws_as_r_does:
-            return "different", "it draws the random numbers that R draws, and still differs"
+        has_glm = any(trial.r.linear_fits for trial in self.trials)
+        if self.draws_as_r_does and not has_glm:
+            return "different", _DRAWS_ALIKE
         if self.is_beyond_noise:
             first = next(name for name in self.checks if self.failed(name))
             return "different", f"the {first} stage is beyond R's own seed noise"
         if self.lacks_probabilities:
             return "inconclusive", "it has no predict_proba, so R's probabilities were not compared"
+        if self.draws_as_r_does:
+            return "inconclusive", f"{_DRAWS_ALIKE}; a stage for the glm would show if by rounding"
         outside = next(gap for gap in self.gaps if not gap.is_within)
         if outside.is_beyond:
             return "inconclusive", f"its gap in {outside.name} is not within the margin"
@@ -84,7 +88,9 @@ class _Case:
         if not self.differing:
             what = {"probabilities": "probability and label", "labels": "label", "values": "value"}
             compared = "vote and label" if self.trials[0].r.is_bundled else what[self.runs.measure]
-            return "identical", f"every {compared} is equal"
+            is_constant = self.runs.measure != "probabilities" and not np.ptp(self.runs.r.values)
+            but = ", but R gives all rows the same one, as a constant guess would" * is_constant
+            return "identical", f"every {compared} is equal{but}"
         earlier = [name for name in self.checks if name not in _FINAL and self.failed(name)]
         # Feeding proves nothing where it replaces a stage that is truly different, or untested.
         is_rounding = all(map(self.excusing_movement, earlier))
@@ -136,7 +142,7 @@ class _Case:
         return bool(self.failed(name)) and self.is_deterministic(name) and not is_excused
 
     def is_systematic(self, name: str) -> bool:
-        return self.is_fault(name) or self.is_beyond_noise
+        return self.is_fault(name) or self.is_beyond_noise or self.draws_as_r_does
 
     def excusing_movement(self, name: str) -> float:
         """How far R's shaky glm moves this stage, if that can account for the port; or else 0."""
@@ -181,8 +187,7 @@ class _Case:
 
     @cached_property
     def draws_as_r_does(self) -> bool:
-        is_steady = not any(trial.r.is_shaky for trial in self.trials)
-        return bool(self.noise) and is_steady and follows_rs_stream(self.runs)
+        return bool(self.noise) and follows_rs_stream(self.runs)
 
     def causes(self, first: Stage) -> list[str]:
         if any(fold.sets_own_seed for fold in self.reseeded):
@@ -195,8 +200,8 @@ class _Case:
                 f"R's glm is unstable: R itself moves by {movement:.1g} when its rows are "
                 "reversed, so rounding can explain this. Use more folds, or fewer features."
             ]
-        is_explained = self.equal_when_fed or any(map(self.is_fault, self.checks))
-        noise = None if is_explained else self.noise
+        has_fault = any(map(self.is_fault, self.checks)) or self.draws_as_r_does
+        noise = None if has_fault or self.equal_when_fed else self.noise
         return likely_causes(first, self.differing, self.runs, noise)
 
 

@@ -3,11 +3,14 @@
 import numpy as np
 
 from parity.comparison.noise import Measure, Runs, distances
+from parity.evaluation.predictions import Predicted
 from parity.results.compare import Gap
 from python_impl.arrays import Floats
 
 _RESAMPLES = 4000
 _Z = 1.645
+_TIMES_RS_WORST_ROW = 4
+_USUAL_SPREAD = 0.2
 
 Interval = tuple[float, float] | None
 
@@ -22,13 +25,25 @@ def gaps_to_r(runs: Runs, margin: float) -> list[Gap]:
     for measure in measures:
         excess = runs.from_r(runs.port, measure) - runs.from_r(runs.r, measure)
         interval = _mean_interval(excess, runs, measure)
-        gaps.append(Gap(measure, None, interval, margin))
+        gaps.append(Gap(measure, None, interval, margin * _room(runs, measure)))
+    if runs.r_reseeded and runs.measure != "labels":
+        # A mean would hide a few rows that are far off.
+        worst, usual = (float(runs.from_r(run, runs.measure).max()) for run in (runs.port, runs.r))
+        gaps.append(Gap("worst row", None, (worst, worst), _TIMES_RS_WORST_ROW * usual + margin))
     if runs.port_reseeded and runs.r_reseeded:
         # A port that is steadier than R could spend R's noise on a bias of its own.
         own = distances(runs.port, runs.port_reseeded, runs.measure)
         lack = min(0.0, float((own - runs.from_r(runs.r, runs.measure)).mean()))
         gaps.append(Gap("seed noise", None, (lack, lack), 2 * margin))
     return gaps
+
+
+def _room(runs: Runs, measure: Measure) -> float:
+    """Where a class is rare, a constant guess is itself within 0.02 of R's probabilities."""
+    if runs.r.probabilities is None or measure != "probabilities":
+        return 1
+    guess = Predicted(runs.r.values, runs.r.probabilities.mean(axis=0, keepdims=True))
+    return min(1, float(distances(runs.r, guess, measure).mean()) / _USUAL_SPREAD)
 
 
 def _mean_interval(excess: Floats, runs: Runs, measure: Measure) -> Interval:

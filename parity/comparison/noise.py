@@ -16,6 +16,7 @@ NOISE_LEVEL = 0.025  # for each arm
 Measure = Literal["probabilities", "labels", "values"]
 
 _RARE = 100  # one chance in this many
+_MANY_ROWS = 20
 _MOST_EXTRA_SEEDS = 40
 _PERMUTATIONS = 20_000
 
@@ -90,11 +91,17 @@ def noise_test(runs: Runs) -> Noise:
 
 
 def follows_rs_stream(runs: Runs) -> bool:
-    """Whether the port is, in every fold, much nearer to R under the same seed than under any
-    other. Then it draws what R draws, and chance is no excuse for what still parts them."""
+    """Whether the port draws what R draws, so that chance is no excuse for what parts them.
+
+    It does if it equals R in whole folds where other seeds do not, or is in every fold much nearer
+    to R under the same seed than under any other.
+    """
     same = runs.by_fold(runs.port, runs.r)
+    others = [distances(runs.port, run, runs.measure) for run in runs.r_reseeded]
     nearest_other = np.min([runs.by_fold(runs.port, run) for run in runs.r_reseeded], axis=0)
-    is_telling = (len(runs.r_reseeded) + 1) ** len(same) >= _RARE and runs.measure != "labels"
-    return bool(
-        is_telling and ((same > 1e-6 * nearest_other) & (same < 0.75 * nearest_other)).all()
-    )
+    is_equal = same <= 1e-6 * nearest_other
+    in_equal_fold = np.isin(runs.folds, np.unique(runs.folds)[is_equal])
+    if min(np.count_nonzero(gaps[in_equal_fold]) for gaps in others) >= _MANY_ROWS:
+        return not is_equal.all()
+    is_telling = (len(others) + 1) ** len(same) >= _RARE and runs.measure != "labels"
+    return bool(is_telling and not is_equal.all() and (same < 0.75 * nearest_other).all())

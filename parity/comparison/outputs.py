@@ -41,6 +41,7 @@ class ForestFit:
     predictors: list[str] | None = None
     value_counts: Integers | None = None  # how many different values each predictor has
     is_scikit_learns: bool = False
+    unusual: list[str] = field(default_factory=list)  # scikit-learn's settings, as name=value
 
 
 @dataclass(frozen=True, kw_only=True)

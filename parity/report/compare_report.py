@@ -61,7 +61,7 @@ def _arm_section(result: CompareResult, arm: str) -> Section:
         summary += map(Text, diagnosis(name, judgement))
         for stage in judgement.stages:
             is_first = stage.name == judgement.first_difference
-            if stage.worst and is_first and (stage.deterministic or stage.shared):
+            if stage.worst and is_first and (stage.deterministic or name == "port"):
                 summary.append(worst_rows(name, stage))
             elif stage.worst and (is_first or stage.name == "labels"):
                 rows.append(worst_rows(name, stage))

@@ -8,6 +8,7 @@ _DISTANCES = {
     "labels": "share of labels that differ",
     "probabilities": "mean gap in probabilities",
     "values": "mean gap in values",
+    "worst row": "gap in the worst row",
     "seed noise": "its own seed noise",
 }
 
@@ -26,8 +27,8 @@ def diagnosis(name: str, judgement: Judgement) -> list[str]:
     if noise := judgement.noise:
         own, usual = (significant(gap, 2) for gap in (noise.port_against_r, noise.r_against_r))
         sentences.append(
-            f"Its {noise.measured_on} are on average {own} from R's, where R's own seeds are "
-            f"{usual} apart (p = {noise.p_value:.2g})."
+            f"Its {noise.measured_on} are on average {own} from R's under other seeds, where R's "
+            f"own seeds are {usual} apart (p = {noise.p_value:.2g})."
         )
     if outside := [f"{gap.name} ({_span(gap)})" for gap in judgement.gaps if not gap.is_within]:
         sentences.append(f"Not shown to be within the margin: {listed(outside, 3)}.")
