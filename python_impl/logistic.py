@@ -9,13 +9,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from python_impl import logit
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.encoding import Encoding
-from python_impl.inputs import checked_classes, checked_frame
+from python_impl.inputs import all_or_nothing, checked_classes, checked_frame
 
 
 class BinomialGlm(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     @abstractmethod
     def _solve(self, design: Floats, y: Integers) -> logit.Glm: ...
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         frame = checked_frame(self, X, fitting=True)
         self.levels_, codes = checked_classes(frame, y)

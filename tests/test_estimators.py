@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -82,6 +83,52 @@ def test_tables_that_r_refuses_or_hangs_on_are_clear_errors():
         RForestClassifier().fit(X.assign(kind=(X.index % 54).astype(str)), y)
     with pytest.raises(ValueError, match="No feature varies"):
         RForestClassifier().fit(np.ones((len(y), 2)), y)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [RForestClassifier(5), RGlmClassifier(), Stack([("glm", RGlmClassifier())], RGlmClassifier())],
+)
+def test_a_failed_fit_leaves_the_old_model_or_none(model):
+    refused = X[["a"]].mask(X["a"] > 0)
+    with pytest.raises(ValueError, match="missing value"):
+        model.fit(refused, y)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
+    before = model.fit(X, y).predict_proba(X)
+    with pytest.raises(ValueError, match="missing value"):
+        model.fit(refused, y)
+    assert_array_equal(model.predict_proba(X), before)
+
+
+@pytest.mark.parametrize(
+    ("field", "node", "value"),
+    [("left", 0, 10**9), ("left", 0, 0), ("left", 2, 1), ("feature", 0, 3), ("feature", -1, 2)],
+)
+def test_damaged_trees_in_a_pickle_are_refused(field, node, value):
+    forest = RForestClassifier(2, random_state=1).fit(X, y)
+    forest.forest_.batches[0][0][field][node] = value
+    with pytest.raises(ValueError, match="damaged"):
+        pickle.loads(pickle.dumps(forest))
+
+
+@pytest.mark.parametrize("disabled", ["0", "1"])
+def test_other_peoples_numba_is_left_alone(disabled, tmp_path):
+    program = """
+import numba, parity
+from numba.experimental import jitclass
+parity.RForestClassifier
+@jitclass([("n", numba.int64)])
+class Counter:
+    def __init__(self):
+        self.n = 3
+forest = parity.RForestClassifier(9, random_state=1).fit([[0], [1]] * 9, [0, 1] * 9)
+print(Counter().n, forest.oob_score_, numba.config.DISABLE_JIT)"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": disabled}
+    if disabled == "1":  # with nothing compiled yet
+        environment["NUMBA_CACHE_DIR"] = str(tmp_path)
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True, env=environment)
+    assert printed.split() == ["3", "1.0", disabled]
 
 
 def test_a_fit_can_be_interrupted():

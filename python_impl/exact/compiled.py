@@ -2,13 +2,14 @@
 
 import hashlib
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import config, njit
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,19 +22,45 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
 
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    with _jit_enabled():
+        return njit(function, **options, **_OPTIONS)
+
+
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """The kernels rely on machine integers, so NUMBA_DISABLE_JIT cannot apply to them."""
+    before, config.DISABLE_JIT = config.DISABLE_JIT, False
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT = before
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return cast(Function, njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(Function, _compiled(function, forceinline=True, no_cpython_wrapper=True))
 
 
 def entry(function: Function) -> Function:
     """Compile a function that Python calls, and keep its machine code on disk."""
     # Numba's cache watches only the function's own file; the name makes it watch the kernels too.
     function.__qualname__ += f"_{_VERSION}"
-    compiled = njit(function, nogil=True, **_OPTIONS)
+    compiled = _compiled(function, nogil=True)
     with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
         compiled.enable_caching()
+    compiled.compile = _announced(compiled)
     return cast(Function, compiled)
+
+
+def _announced(compiled: Any) -> Callable[..., Any]:
+    load_or_compile = compiled.compile
+
+    def compile_for(signature: Any) -> Any:
+        with global_compiler_lock, _jit_enabled(), event.install_listener("numba:compile", _NOTICE):
+            return load_or_compile(signature)
+
+    return compile_for
 
 
 def _population_count(_context: Any, word: Any) -> Any:
@@ -49,7 +76,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     shown = False
 
     def on_start(self, compiling: Any) -> None:
-        if not self.shown and compiling.data["dispatcher"].__module__.startswith(__package__):
+        if not self.shown:
             self.shown = True
             print("Compiling the exact forest; this happens once.", file=sys.stderr, flush=True)
 
@@ -57,4 +84,4 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _CompileNotice())
+_NOTICE = _CompileNotice()

@@ -15,7 +15,7 @@ from python_impl.encoding import Encoding
 from python_impl.exact.forest import grow_forest, node_table
 from python_impl.exact.glm import fit_glm
 from python_impl.exact.stream import MAX_SEED, set_seed
-from python_impl.inputs import checked_classes, checked_frame
+from python_impl.inputs import all_or_nothing, checked_classes, checked_frame
 from python_impl.logistic import BinomialGlm
 from python_impl.logit import Glm
 
@@ -54,6 +54,7 @@ class RForestClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.nodesize = nodesize
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         frame = checked_frame(self, X, fitting=True)
         self.levels_, codes = checked_classes(frame, y)

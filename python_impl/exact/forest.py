@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isqrt
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ import pandas as pd
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.encoding import MAX_LEVELS, Encoding
 from python_impl.exact.bagging import BOOTSTRAP_TRIES, ONE_CLASS_DRAWN, grow_batch
-from python_impl.exact.layout import NODE, index_table, make_workspace
+from python_impl.exact.layout import NO_CLASS, NODE, index_table, make_workspace
+from python_impl.exact.stream import WORDS
 from python_impl.exact.votes import Ballot, cast_all_votes, make_ballot, pick_classes
 
 # Python gets control back, and so sees Ctrl-C, after about this many rows × features tried.
@@ -27,6 +29,13 @@ class Forest:
     gini_importance: Floats
     stream: Array  # as the fit left it
     value_counts: Integers  # by feature
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        features, classes = len(self.encoding.names), self.oob_votes.shape[1]
+        is_whole = self.stream.shape == (WORDS + 1,) and self.stream[WORDS] <= WORDS and classes > 1
+        if not (is_whole and all(_can_walk(*batch, features, classes) for batch in self.batches)):
+            raise ValueError("The stored forest is damaged: its trees do not hold together.")
 
     def trees(self) -> Iterator[Array]:
         for nodes, ends in self.batches:
@@ -89,6 +98,20 @@ def grow_forest(
         stream.copy(),
         np.diff(data.value_starts),
     )
+
+
+def _can_walk(nodes: Array, ends: Integers, features: int, classes: int) -> bool:
+    """The kernels check no bounds. Every root splits, and children follow within their tree."""
+    sizes = np.diff(ends, prepend=0)
+    if nodes.dtype != NODE or not len(ends) or (sizes < 3).any() or (ends[-1],) != nodes.shape:
+        return False
+    place = np.arange(len(nodes)) - np.repeat(ends - sizes, sizes)
+    left, number = nodes["left"].astype(np.int64), nodes["feature"]
+    splits = (
+        (place < left) & (left + 1 < np.repeat(sizes, sizes)) & (number >= 0) & (number < features)
+    )
+    leaves = (left == 0) & (place > 0) & (number >= NO_CLASS) & (number < classes)
+    return bool((splits | leaves).all())
 
 
 def node_table(nodes: Array) -> Floats:
