@@ -14,6 +14,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from parity.errors import InputError
 from parity.options import CheckOptions, CompareOptions, Options, PredictOptions, ReplayOptions
 from parity.runtime.terminal import say
 
@@ -128,7 +129,14 @@ def load(path: str | os.PathLike[str]) -> Report:
     from parity.report.drawn import REPORTS
     from parity.results import formats
 
-    return formats.load(Path(path), REPORTS)
+    report = formats.load(Path(path), REPORTS)
+    try:
+        report.to_html()
+    except (LookupError, ValueError, TypeError, ArithmeticError, StopIteration) as error:
+        raise InputError(
+            f"{path} is not a result that can be read: a part is missing or does not fit ({error})."
+        ) from None
+    return report
 
 
 def demo_table() -> Path:

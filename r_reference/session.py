@@ -31,7 +31,14 @@ class RSession:
         # A killed R cannot remove its own temporary folder.
         self._scratch = tempfile.TemporaryDirectory(prefix="parity-r-", ignore_cleanup_errors=True)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "r_reference.worker"],
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "r_reference.worker",
+                str(os.getpid()),
+                self._scratch.name,
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_environment(home, self._scratch.name),

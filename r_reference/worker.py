@@ -1,9 +1,22 @@
-"""A worker process: reads pickled calls from standard input and answers on standard output."""
+"""A worker process: reads pickled calls from standard input and answers on standard output.
+
+Its arguments are its parent's process id, and its own scratch folder.
+"""
 
 import os
 import pickle
+import shutil
+import signal
 import sys
+from contextlib import suppress
 from typing import Any
+
+from r_reference.orphans import end_with
+
+
+def _vanish() -> None:
+    shutil.rmtree(sys.argv[2], ignore_errors=True)
+    os.killpg(0, signal.SIGKILL)  # with whatever R has started
 
 
 def serve() -> None:
@@ -28,7 +41,7 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    try:
+    end_with(int(sys.argv[1]), _vanish)
+    with suppress(BrokenPipeError):
         serve()
-    except BrokenPipeError:
-        sys.exit(1)
+    _vanish()

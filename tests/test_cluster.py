@@ -63,6 +63,22 @@ def test_the_result_equals_the_local_one_even_if_a_worker_is_killed(cluster):
         assert scheduler.scheduler.n_tasks == before + 30
 
 
+def test_a_cluster_that_loses_every_worker(cluster, monkeypatch):
+    scheduler, start_worker = cluster
+    doomed = start_worker()
+    scheduler.wait_for_workers(1, timeout=60)
+    monkeypatch.setattr("parity.runtime.cluster._PATIENCE", 2)
+
+    def kill_once_there_is_work():
+        while not scheduler.scheduler.tasks:
+            time.sleep(0.005)
+        doomed.kill()
+
+    threading.Thread(target=kill_once_there_is_work, daemon=True).start()
+    with pytest.raises(parity.InputError, match="lost every worker"):
+        parity.check(MIXED, "y", scheduler=scheduler.scheduler_address, **OPTIONS)
+
+
 def test_a_worker_without_the_package(cluster):
     scheduler, start_worker = cluster
     # A path file lends the libraries, but not the editable install that another path file adds.
@@ -88,7 +104,8 @@ def test_a_recipe_that_the_worker_cannot_import(cluster):
         parity.check(MIXED, "y", recipe="only_here:stack", scheduler=scheduler.scheduler_address)
 
 
-def test_an_unreachable_scheduler():
+def test_an_unreachable_scheduler(monkeypatch):
+    monkeypatch.setattr("parity.runtime.cluster._PATIENCE", 1)
     with socket.socket() as unlistening:
         unlistening.bind(("127.0.0.1", 0))
         with pytest.raises(parity.InputError, match="No Dask scheduler"):

@@ -70,6 +70,30 @@ def test_ctrl_c_among_threads_or_processes(tmp_path, table):
     interrupt(process)
 
 
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
+def test_r_does_not_outlive_its_parent(r, tmp_path, ending):
+    Path("spins.R").write_text(SPINS)
+    process = start(tmp_path, "compare", MIXED, "--r-script=spins.R")
+    wait_for(Path("started").exists)
+    children = process.children(recursive=True)
+    process.send_signal(ending)
+    assert_nothing_is_left(children)
+
+
+def test_worker_processes_do_not_outlive_a_killed_parent(tmp_path):
+    Path("slow.py").write_text(
+        "import pathlib, time, parity\n"
+        "class Slow(parity.RGlmClassifier):\n"
+        "    def fit(self, X, y): pathlib.Path('started').touch(); time.sleep(999)\n"
+        "stack = parity.Stack([('slow', Slow())], Slow())"
+    )
+    process = start(tmp_path, "check", MIXED, "--recipe=slow:stack")
+    wait_for(Path("started").exists)
+    children = process.children(recursive=True)
+    process.kill()
+    assert_nothing_is_left(children)
+
+
 def test_a_killed_r_worker_is_reported_with_its_fold(r, tmp_path):
     Path("spins.R").write_text(SPINS)
     process = start(tmp_path, "compare", MIXED, "--r-script=spins.R")

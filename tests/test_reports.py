@@ -1,12 +1,13 @@
 import json
 import shlex
+from functools import reduce
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import parity
-from tests.support import MIXED, QUICK, make_table
+from tests.support import MIXED, QUICK, ROOT, make_table
 
 MARKUP = "<b>[red]|*x*\x1b[2J"
 
@@ -30,6 +31,22 @@ def test_a_result_round_trips_and_no_save_overwrites_another():
 def test_a_file_that_is_not_a_result(text, message):
     Path("result.json").write_text(text)
     with pytest.raises(parity.InputError, match=message):
+        parity.load("result.json")
+
+
+@pytest.mark.parametrize(
+    ("kind", "path"),
+    [
+        ("compare", ["engines", "r"]),
+        ("check", ["models", "stack"]),
+        ("check", ["models", "glm", "scores", "auc"]),
+    ],
+)
+def test_a_result_that_lacks_a_part(kind, path):
+    stored = json.loads((ROOT / "tests" / "data" / "format-1" / f"{kind}.json").read_text())
+    del reduce(dict.get, path[:-1], stored)[path[-1]]
+    Path("result.json").write_text(json.dumps(stored))
+    with pytest.raises(parity.InputError, match="a part is missing"):
         parity.load("result.json")
 
 

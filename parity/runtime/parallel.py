@@ -1,5 +1,6 @@
 """Run numbered tasks on this machine's cores."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -41,7 +42,7 @@ class Cores:
             inner_max_num_threads=1,
             max_nbytes=None,  # a memory-mapped copy would outlive an interrupted run
             initializer=set_up_worker,
-            initargs=(user_code.generation(),),  # workers are kept for as long as this is equal
+            initargs=(os.getpid(), user_code.generation()),  # workers last while these are equal
         )
 
     def __call__(self, task: Task, count: int) -> Iterator[tuple[int, Any]]:

@@ -13,6 +13,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
+from r_reference.orphans import end_with
+
 INTERRUPTED = 130
 _GRACE = 1.2  # seconds
 
@@ -36,7 +38,8 @@ def _collect_rarely() -> None:
     gc.set_threshold(100_000)
 
 
-def set_up_worker(_generation: int) -> None:
+def set_up_worker(parent: int, _generation: int) -> None:
+    end_with(parent, lambda: os._exit(1))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
     _collect_rarely()
 
@@ -62,6 +65,9 @@ def run_and_exit(command: Callable[[], int]) -> NoReturn:
 def _watch_for_interrupts() -> threading.Event:
     """KeyboardInterrupt ends a run tidily, but compiled code can delay or swallow it."""
     interrupted = threading.Event()
+    endings = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as nohup sets it
+        endings.append(signal.SIGHUP)
     heard, told = socket.socketpair()
     told.setblocking(False)
     signal.set_wakeup_fd(told.detach())
@@ -72,7 +78,7 @@ def _watch_for_interrupts() -> threading.Event:
             raise KeyboardInterrupt
 
     def end_by_force() -> None:
-        while heard.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
+        while heard.recv(1)[0] not in endings:
             pass
         time.sleep(_GRACE)
         import psutil
@@ -82,7 +88,7 @@ def _watch_for_interrupts() -> threading.Event:
                 child.kill()
         _exit(INTERRUPTED)
 
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in endings:
         signal.signal(number, interrupt)
     threading.Thread(target=end_by_force, daemon=True).start()
     return interrupted
