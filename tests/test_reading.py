@@ -212,7 +212,7 @@ def test_a_lone_group_of_three_digits_is_settled_by_other_columns_or_by_asking()
     assert load("t.csv", decimal="comma").features["x"][1] == 1.234
     beside_commas = "x;z;y\n1.234;0,5;a\n2.500;1;b\n7;1;a\n8;1;b"
     assert load(saved(beside_commas)).features["x"][1] == 1234
-    assert load(saved("x,y\n1.234,a\n2.500,b\n7,a\n8,b")).features["x"][1] == 1.234
+    assert load(saved("x,y\n1.234,a\n2.501,b\n7,a\n8,b")).features["x"][1] == 1.234
 
 
 def test_lines_count_blank_rows_and_breaks_inside_cells():
