@@ -1,10 +1,12 @@
 """Ways to cut rows into folds, for the outer folds and a stack's inner ones alike."""
 
 import warnings
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.model_selection import check_cv
+from sklearn.utils import check_consistent_length, check_scalar
 
 from python_impl.arrays import Array, Integers
 
@@ -80,8 +82,11 @@ def inner_splits(
     if groups is not None and times is not None:
         raise ValueError("Give groups or times, not both.")
     groups, times = (None if given is None else np.asarray(given) for given in (groups, times))
+    check_consistent_length(y, groups, times)
     folds: Any = 5 if cv is None else cv
-    if not np.isscalar(folds):
+    if np.isscalar(folds):
+        check_scalar(folds, "cv", Integral, min_val=2)
+    else:
         with warnings.catch_warnings(action="ignore"):  # that this splitter ignores the groups
             splits = list(check_cv(cv).split(X, y, groups))
         if not any(leaks(train, test, groups, times) for train, test in splits):

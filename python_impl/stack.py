@@ -151,6 +151,8 @@ class Stack(BaseEstimator):  # type: ignore[misc]
         if not self.members or len(dict(self.members)) < len(self.members):
             raise ValueError("members must be (name, estimator) pairs with different names.")
         for name, member in self.members:
+            if not hasattr(member, "fit"):
+                raise ValueError(f"The member {name!r} is {member!r}; expected an estimator.")
             if is_classifier(member) != is_classifier(self.final):
                 raise ValueError(f"{name!r} and the final model must both be classifiers or not.")
 

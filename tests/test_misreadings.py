@@ -229,3 +229,49 @@ def test_a_small_file_that_expands_is_refused_within_a_gigabyte(r, make):
 
     done = run_parity("replay", make(r), "--target=y", preexec_fn=cap)
     assert (done.returncode, "limit" in done.stderr, "memory" in done.stderr) == (2, True, False)
+
+
+def test_new_rows_are_not_read_with_a_decimal_mark_that_their_own_file_belies():
+    make_table().to_csv("train.csv", sep=";", decimal=",", index=False)
+    Path("new.csv").write_text("a,b,kind\n1.251,0.5,red\n2.125,-0.25,red")
+    found, expected = (
+        parity.predict("train.csv", new, "y", model="glm")
+        for new in ("new.csv", pd.read_csv("new.csv"))
+    )
+    pd.testing.assert_frame_equal(found, expected)
+    for text, message in [("1.251,0,red", "--decimal"), ("1,25,0.5,red", "has 4 cells")]:
+        Path("new.csv").write_text(f"a,b,kind\n{text}")
+        with pytest.raises(InputError, match=message):
+            parity.predict("train.csv", "new.csv", "y")
+
+
+def test_the_level_na_is_the_same_in_a_frame_and_in_its_file():
+    table = make_table().replace("red", "NA")
+    for train in (table, saved_csv(table)):
+        first, second = (parity.predict(train, new, "y", model="glm") for new in (table, "t.csv"))
+        assert_allclose(first["probability_yes"], second["probability_yes"])
+
+
+def test_two_stray_quotes_swallow_no_rows():
+    Path("t.tsv").write_text('a\tnote\ty\n1\tp\tu\n2\t"big\tv\n3\tq\tu\n4\t12"\tv\n5\tr\tu')
+    with pytest.raises(InputError, match=r"line 3 .* swallow 2 whole rows"):
+        load("t.tsv")
+
+
+def test_a_code_is_missing_however_it_is_written_or_labelled():
+    coded = make_table().assign(a=lambda table: table["a"].mask(table.index < 4, -99.5))
+    coded.to_csv("t.csv", sep=";", decimal=",", index=False)
+    assert load("t.csv", na=-99.5).features["a"].isna().sum() == 4
+    assert load(TABLES / "base.sav", na=3).features["g"].isna().sum() == 38
+
+
+def test_a_sheets_own_numbers_need_no_decimal_mark():
+    make_table().to_excel("t.xlsx", index=False)
+    assert_same(load("t.xlsx", decimal="comma"), load(make_table()))
+
+
+def test_a_row_of_means_among_the_row_names():
+    table = make_table(classes=())[["a", "b", "y"]]
+    pd.concat([table, table.mean().to_frame("Mean").T]).to_csv("t.csv")
+    with pytest.raises(InputError, match="totals row"):
+        load("t.csv")

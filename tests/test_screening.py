@@ -11,6 +11,7 @@ from tests.support import TABLES, load, real_table
 FEATURES = {
     "continuous": lambda random, rows: random.normal(size=(rows, 4)),
     "coarse": lambda random, rows: random.integers(0, 5, (rows, 7)),
+    "sparse": lambda random, rows: (random.random((rows, 25)) < 0.12) * 1,
     "binary": lambda random, rows: random.integers(0, 2, (rows, 13)),
 }
 
@@ -46,6 +47,9 @@ LEAKS = {
     "a counter with a blank": lambda kind: sorted_with(kind, n=[np.nan, *range(501, 800)]),
     "a sparse id": lambda kind: sorted_with(kind, CustomerID=np.arange(300) ** 2),
     "subjects by id": lambda kind: subjects(kind, "patient_id", int),
+    "subjects who cross doctors": lambda kind: (
+        subjects(kind, "patient_id", int).assign(doctor_id=np.arange(500) % 12)[::-1].iloc[:, ::-1]
+    ),
     "subjects by name": lambda kind: subjects(kind, "who", "P{}".format),
     "subjects by an unnamed number": lambda kind: subjects(kind, "q", int),
 }
@@ -74,6 +78,13 @@ def test_the_note_says_what_was_done(name, note):
     assert note in " ".join(load(TABLES / f"{name}.csv").notes)
 
 
+def test_subjects_whose_target_varies_a_little_are_found_too():
+    table, random = subjects("continuous", "who", "P{}".format), np.random.default_rng(2)
+    numbers = (table["y"] == "yes") + random.normal(0, 0.1, 500)
+    for y in (numbers, table["y"].mask(random.random(500) < 0.08, "yes")):
+        assert load(table.assign(y=y)).groups.max() == 124
+
+
 def test_keep_makes_an_identifier_an_ordinary_feature():
     data = load(TABLES / "repeated_subjects.csv", keep="subject_id")
     assert (data.groups, "subject_id" in data.features) == (None, True)
@@ -83,11 +94,13 @@ def honest_tables():
     random = np.random.default_rng(0)
     few = pd.DataFrame(random.integers(0, 2, (600, 6))).add_prefix("x")
     coded = pd.get_dummies(pd.DataFrame(random.choice([*"abcd"], (600, 3))), dtype=int)
-    ages = pd.DataFrame({"age": random.integers(18, 80, 600), "paid": random.permutation(600) * 7})
+    ages = pd.DataFrame(
+        {"age": random.integers(18, 80, 600), "platelet_number": random.permutation(600) * 7}
+    )
     yield few.assign(y=few["x0"] ^ few["x1"])
     yield coded.assign(y=coded["0_a"] | coded["1_b"])
     yield ages.assign(y=ages["age"] // 20)
-    yield from map(noise, FEATURES, [2000] * 3)
+    yield from map(noise, FEATURES, [2000] * 4)
     yield from (
         pd.read_csv(parity.demo_table(), sep="\t"),
         pd.read_csv(TABLES / "year_feature.csv"),

@@ -16,12 +16,12 @@ _TIMES_CHANCE = 3
 
 
 def joined(groups: Integers | None, more: Integers) -> Integers | None:
-    """Groups that keep both kinds whole, unless one would then hold a quarter of the rows."""
+    """Groups that keep both kinds whole. None if one would then hold over a third of the rows."""
     if groups is not None:
         size = groups.max() + more.max() + 2
         links = coo_array((np.ones(len(more)), (groups, more + groups.max() + 1)), (size, size))
         more = pd.factorize(connected_components(links, directed=False)[1][groups])[0]
-    return more if np.bincount(more).max() <= len(more) / 4 else groups
+    return more if np.bincount(more).max() <= len(more) / 3 else None
 
 
 def by_value(column: pd.Series) -> Integers:
@@ -30,24 +30,35 @@ def by_value(column: pd.Series) -> Integers:
     return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
 
-def names_subjects(column: pd.Series, y: Array) -> bool:
-    """Whether its many values repeat, and each fixes the target without any order to that."""
+def unlikeness(column: pd.Series, y: Array, is_classes: bool) -> float:
+    """How much the target differs between rows with the same value, as a share of chance's."""
+    groups = by_value(column)
+    order = np.argsort(groups, kind="stable")
+    steps = np.diff(y[order])[np.diff(groups[order]) == 0]
+    if not len(steps):
+        return 1.0
+    if is_classes:
+        return float((steps != 0).mean() / (1 - ((np.bincount(y) / len(y)) ** 2).sum()))
+    return float((steps**2.0).mean() / (2 * y.var()))
+
+
+def names_subjects(column: pd.Series, y: Array, is_classes: bool) -> bool:
+    """Whether its many values repeat, and each all but fixes the target, with no order to that."""
     groups = by_value(column)
     sizes = np.bincount(groups)
     if (sizes > 1).sum() < _FEWEST_GROUPS or sizes[sizes > 1].sum() < len(y) / 4:
         return False
-    order = np.argsort(groups, kind="stable")
-    is_fellow = np.diff(groups[order]) == 0
-    disagree = (np.diff(y[order]) != 0)[is_fellow]
-    by_chance = 1 - (pd.Series(y).value_counts(normalize=True) ** 2).sum()
-    if disagree.mean() > 0.1 * by_chance or by_chance * len(disagree) < 10:
+    is_mostly_one = (y != pd.Series(y).mode()[0]).sum() < _FEWEST_GROUPS
+    # Alike houses have alike areas, so a measurement must fix the target almost exactly.
+    is_label = column.dtype == "category" or not (column % 1).any()
+    is_label = is_label and sizes[sizes > 1].sum() > 0.8 * len(y)
+    if is_mostly_one or unlikeness(column, y, is_classes) > (0.35 if is_label else 0.05):
         return False
     if column.dtype == "category":
         return len(sizes) > len(y) / 25
     # The target of an ordinary feature's neighbouring values is alike too.
-    in_order = y[np.unique(groups, return_index=True)[1]][column.groupby(groups).first().argsort()]
-    ranks = pd.Series(in_order).rank().to_numpy()
-    return bool(np.corrcoef(ranks[1:], ranks[:-1])[0, 1] < 0.5)
+    in_order = pd.Series(y, column.index).groupby(column).mean()
+    return bool(in_order.nunique() > 1 and in_order.rank().autocorr() < 0.5)
 
 
 def copies(features: pd.DataFrame, y: Array, is_classes: bool) -> Integers | None:
@@ -69,27 +80,38 @@ def copies(features: pd.DataFrame, y: Array, is_classes: bool) -> Integers | Non
 def _has_copies(codes: Integers, groups: Integers) -> bool:
     _, firsts, counts = np.unique(groups, return_index=True, return_counts=True)
     repeats = len(groups) - len(counts)
-    if repeats < max(5, 0.05 * len(groups)) or len(counts) < 5:
+    if repeats < max(5, 0.05 * len(groups)) or len(counts) < 2:
         return False
     if len(counts) >= 10 and np.gcd.reduce(counts) > 1:
         return True
-    pairs = (counts * (counts - 1.0)).sum() / 2
-    return bool(pairs > _TIMES_CHANCE * _equal_pairs_by_chance(codes[firsts], counts) + 3)
-
-
-def _equal_pairs_by_chance(rows: Integers, counts: Integers) -> float:
-    """Where chance makes rows equal, it also makes rows that are nearly so. Copying does not."""
-    shares = (np.bincount(column + 1, counts) / counts.sum() for column in rows.T)
-    if_independent = counts.sum() ** 2 / 2 * np.prod([(own**2).sum() for own in shares])
-
+    rows = codes[firsts]
     size = min(len(rows), int(np.sqrt(_SAMPLED_CELLS / rows.shape[1])))
     sample = np.random.RandomState(0).permutation(len(rows))[:size]
-    apart = sum((column[:, None] != column).astype(np.int16) for column in rows[sample].T)
+    apart: Array = np.zeros((size, size), np.int16)  # in how many columns
+    for column in rows[sample].T:
+        apart += column[:, None] != column
+    # Where chance makes rows equal, it also makes rows that are nearly so. Copying does not.
+    is_lonely = (apart == apart[apart > 0].min()).sum(axis=1) == 0
+    lonely = counts[sample][is_lonely]
+    if size == len(rows) and len(lonely) >= 10 and (lonely > 1).mean() > 0.7:
+        return True
     weights = np.outer(counts[sample], counts[sample]) * (len(rows) / size) ** 2 / 2
-    pairs = np.bincount(np.ravel(apart), weights.ravel())  # by the number of columns that differ
+    by_chance = max(
+        _equal_pairs_if_independent(rows, counts),
+        _equal_pairs_extrapolated(np.bincount(apart.ravel(), weights.ravel())),
+    )
+    return bool((counts * (counts - 1.0)).sum() / 2 > _TIMES_CHANCE * by_chance + 3)
+
+
+def _equal_pairs_if_independent(rows: Integers, counts: Integers) -> float:
+    shares = (np.bincount(column + 1, counts) / counts.sum() for column in rows.T)
+    return float(counts.sum() ** 2 / 2 * np.prod([(own**2).sum() for own in shares]))
+
+
+def _equal_pairs_extrapolated(pairs: Array) -> float:
+    """From the pairs of rows by the number of columns in which they differ."""
     nearest = np.flatnonzero(pairs[1:])[:2] + 1
     if len(nearest) < 2:
-        return float(if_independent)
+        return 0
     near, far = nearest
-    extrapolated = pairs[near] * min(1, pairs[near] / pairs[far]) ** (near / (far - near))
-    return float(max(if_independent, extrapolated))
+    return float(pairs[near] * min(1, pairs[near] / pairs[far]) ** (near / (far - near)))

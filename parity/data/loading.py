@@ -84,19 +84,30 @@ def _with_hidden_groups(dataset: Dataset, reader: ColumnReader, kept: set[str]) 
     suspects = {name: as_plain(reader.read(name)) for name in ids}
     if groups is None:  # among copies, every fine column would seem to name subjects
         suspects |= {name: column for name, column in features.items() if name not in kept}
-    for name, column in suspects.items():
-        is_id = (
+    y, is_classes = dataset.y, bool(dataset.classes)
+    found = [
+        name
+        for name, column in suspects.items()
+        if grouping.names_subjects(column, y, is_classes)
+        or (
             name in ids
             and screening.is_named_like_an_id(name)
-            and column.nunique() < column.count()
+            and column.dropna().duplicated().any()
         )
-        if is_id or grouping.names_subjects(column, dataset.y):
-            before, groups = groups, grouping.joined(groups, grouping.by_value(column))
-            if groups is not None and (before is None or groups.max() < before.max()):
-                notes.append(
-                    f"Rows with the same {name!r} seem to be one subject's, so the folds made here "
-                    f"keep them together. --keep {name!r} makes it an ordinary feature."
-                )
+    ]
+    # Two identifiers may cross, and then the one that says most about the target counts.
+    for name in sorted(found, key=lambda name: grouping.unlikeness(suspects[name], y, is_classes)):
+        both = grouping.joined(groups, grouping.by_value(suspects[name]))
+        if both is None:
+            notes.append(
+                f"Warning: {name!r} repeats too, but only --group can keep its rows together."
+            )
+        elif groups is None or both.max() < groups.max():
+            groups = both
+            notes.append(
+                f"Rows with the same {name!r} seem to be one subject's, so the folds made here "
+                f"keep them together. --keep {name!r} makes it an ordinary feature."
+            )
     return replace(dataset, groups=groups, notes=notes)
 
 
@@ -197,7 +208,7 @@ def _feature_notes(dataset: Dataset) -> list[str]:
         if screening.gives_target_away(as_plain(column), dataset.y, bool(dataset.classes)):
             notes.append(
                 f"Warning: {name!r} alone gives the target away. If it is not known before the "
-                "outcome is, leave it out with --drop."
+                "outcome is, leave it out with --drop; if it names subjects, use --group."
             )
     return notes
 

@@ -13,6 +13,7 @@ from parity.errors import InputError
 from parity.options import PredictOptions, flag
 from parity.read.columns import ColumnReader
 from parity.read.kinds import as_levels, kind_of
+from parity.read.numerals import GAPS
 from parity.read.source import Source, read_table
 from parity.read.table import Table, is_number, key
 from parity.wording import counted, quoted
@@ -53,6 +54,9 @@ def _read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
     distinct = trained.dropna().drop_duplicates()
     known = dict(zip(as_levels(distinct), distinct, strict=True))
     given = as_levels(column)
+    if "NA" in known and not table.is_typed:  # a frame's level, and a file's gap
+        given = as_levels(given.astype("str").mask(table.cells[column.name] == "NA", "NA"))
+    given = given.cat.remove_categories(given.cat.categories.intersection(GAPS).difference(known))
     meant = _matched(list(known), given, table)
     is_unseen = (given.notna() & ~given.isin(list(meant))).to_numpy()
     if (is_unseen.sum() > 1 and is_unseen.mean() > 0.5) or (kind == "logical" and is_unseen.any()):

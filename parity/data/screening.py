@@ -7,17 +7,18 @@ import pandas as pd
 
 from parity.errors import InputError
 from parity.read.kinds import Kind
-from parity.read.table import Table, key
+from parity.read.table import SUMMARY_WORDS, Table, key
 from python_impl.arrays import Array
 
 IS_COUNTER = "counts the rows"
 IS_IDENTIFIER = "looks like an identifier or free text"
 IDENTIFIERS = (IS_COUNTER, IS_IDENTIFIER)
 
-_SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
-_WHO = "subject|subj|usubj|patient|participant|respondent|customer|cust|user|person|record|sample"
+_WHO = "subject|subj|usubj|patient|participant|respondent|speaker|customer|cust|user|person|animal"
+_WHO_NAME = re.compile(rf"({_WHO}) ?(id|no|nr|num|number|code)?")
 _ID_NAME = re.compile(
-    rf"(.* )?(id|uid|uuid|guid|mrn|identifier)( \d+)?|id .*|({_WHO}) ?(id|no|nr|num|number|code)?"
+    r"(.* )?(id|uid|uuid|guid|mrn|seqn|identifier)( \d+)?|id .*"
+    r"|(p|pt|pat|e|s|hh|case|study|record|sample|visit|order|emp)id"
 )
 _COUNTER_NAME = re.compile(r"(.* )?(no|nr|number|key|index|idx|row|serial|case|obs)|unnamed 0")
 _FEWEST_ROWS_TO_TELL = 10
@@ -40,7 +41,7 @@ def refuse_totals_row(table: Table, columns: list[pd.Series]) -> None:
 def _is_labelled_as_summary(cells: pd.DataFrame, numbers: list[Array], row: int) -> bool:
     """A rare level may be called 'average' too, so the numbers must bear the label out."""
     name, label = next(((n, cell) for n, cell in cells.iloc[row].items() if str(cell)), ("", ""))
-    if key(str(label)) not in _SUMMARY_WORDS or (cells[name] == label).sum() > 1:
+    if key(str(label)) not in SUMMARY_WORDS or (cells[name] == label).sum() > 1:
         return False
     filled = [v for v in numbers if not np.isnan(v[row]) and np.isfinite(v).sum() > 1]
     return "total" in key(label) or any(
@@ -67,7 +68,8 @@ def why_unusable(column: pd.Series) -> str | None:
 
 def why_not_a_feature(column: pd.Series, kind: Kind, y: Array, is_classes: bool) -> str | None:
     distinct, known = column.nunique(), column.count()
-    if distinct < _FEWEST_ROWS_TO_TELL or kind == "date":
+    fewest = 4 if _WHO_NAME.fullmatch(_words(str(column.name))) else _FEWEST_ROWS_TO_TELL
+    if distinct < fewest or kind == "date":
         return None
     if kind == "number" and (column.dropna() % 1).any():
         return None
@@ -81,7 +83,7 @@ def why_not_a_feature(column: pd.Series, kind: Kind, y: Array, is_classes: bool)
 
 
 def is_named_like_an_id(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(_words(name)))
+    return any(pattern.fullmatch(_words(name)) for pattern in (_WHO_NAME, _ID_NAME))
 
 
 def _words(name: str) -> str:
@@ -92,12 +94,12 @@ def _counts(column: pd.Series, y: Array, is_classes: bool) -> bool:
     """For whole numbers that are all different. Years are such too, and may be all that matters."""
     low, span = column.min(), column.max() - column.min()
     is_dense = span < 2 * len(column)
-    if _COUNTER_NAME.fullmatch(_words(str(column.name))):
+    is_in_order = is_dense or column.dropna().is_monotonic_increasing
+    if is_in_order and _COUNTER_NAME.fullmatch(_words(str(column.name))):
         return True
     if is_dense and (0 <= low <= 1 + len(column) / 50 or low >= 10_000):
         return True
     # Numbers that were handed out class by class.
-    is_in_order = is_dense or column.dropna().is_monotonic_increasing
     return (
         is_classes and is_in_order and not 1500 < low < 2100 and gives_target_away(column, y, True)
     )

@@ -43,7 +43,9 @@ def read_target(
         is_coded = len(values) <= (_MOST_CODED_CLASSES if is_whole else 2)
         if task or is_coded:
             column = _numbers_as_classes(column, reader.read(name, "factor"))
-        if not task and (is_coded or (is_whole and 2 * len(values) <= column.count())):
+        if not task and (
+            is_coded or (is_whole and len(values) <= min(MAX_CLASSES, column.count() / 2))
+        ):
             taken, other = ("classes", "regression") if is_coded else ("numbers", "classification")
             reader.notes.append(
                 f"The target holds {len(values)} different numbers, which were taken for {taken}; "

@@ -111,7 +111,7 @@ class ColumnReader:
         forms = self.spellings.forms
         if lead:
             forms[cells.name] = "comma" if lead < 0 else "point"
-        elif in_doubt.any() and cells.name not in forms:
+        elif in_doubt.any():
             forms[cells.name] = self._settle_mark(texts, in_doubt, cells)
         return comma if forms.get(cells.name) == "comma" else point
 
@@ -123,7 +123,10 @@ class ColumnReader:
         is_grouped = len(padded) > 0 and not in_doubt.all()
         text = (padded if is_grouped else texts[in_doubt]).iloc[0]
         is_plain = "." in text and not is_grouped and separator != ";"
-        if shown == {"point"} or (is_plain and (separator == "," or not shown)):
+        learnt = self.spellings.forms.get(cells.name)
+        if learnt and shown <= {learnt} and (learnt, separator) != ("comma", ","):
+            return learnt
+        if shown == {"point"} or (is_plain and not learnt and (separator == "," or not shown)):
             return "point"
         if shown == {"comma"} and separator != "," and ("," in text or is_grouped):
             return "comma"
@@ -165,6 +168,7 @@ class ColumnReader:
     def _checked(self, column: pd.Series) -> pd.Series:
         if kind_of(column) != "number":
             return column
+        column = column.mask(column.isin(numerals.among(self.options.na)))
         cells, values = self.table.cells[column.name], column.to_numpy(float, na_value=np.nan)
         if np.isinf(values).any():
             raise InputError(

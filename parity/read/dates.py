@@ -17,7 +17,7 @@ _DAYS = [
     "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y",
 ]  # fmt: skip
 _MONTHS = ["%m/%Y", "%b %Y", "%B %Y", "%b-%Y", "%b-%y"]
-_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", ":%H:%M:%S"]
 _SAMPLE = 200
 
 
@@ -27,7 +27,7 @@ def from_days(days: pd.Series) -> pd.Series:
 
 def readings(texts: pd.Series, given_format: str | None) -> dict[str, Floats]:
     """By format, each different way to read the most texts as dates; NaN where it fails."""
-    texts = texts.str.removesuffix(" UTC")
+    texts = texts.str.removesuffix(" UTC").replace(["now", "today"], "")  # pandas reads the clock
     sample = texts.iloc[:: 1 + len(texts) // _SAMPLE]
     if given_format and not np.isnan(_parse(sample, given_format)).all():
         return {given_format: _parse(texts, given_format)}
@@ -46,8 +46,8 @@ def readings(texts: pd.Series, given_format: str | None) -> dict[str, Floats]:
 
 
 def century_in_doubt(form: str, days: Floats) -> bool:
-    """Two digits are read as 1969 to 2068. Years on both sides of that cut may be far apart."""
-    return "%y" in form and bool(np.nanmax(days) - np.nanmin(days) > 50 * 365)
+    """Two digits are read as 1969 to 2068, so a birth in '55 would lie far in the future."""
+    return "%y" in form and bool(np.nanmax(days) > min(np.nanmin(days) + 50 * 365, 70 * 365))
 
 
 def _parse(texts: pd.Series, form: str) -> Floats:

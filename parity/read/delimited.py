@@ -125,12 +125,15 @@ def _records(lines: Iterator[str], separator: str, name: str) -> Iterator[Record
             pending.append(line if pending else _with_doubled_quotes(line, separator))
             yield pending[-1]
 
-    start = 1
+    start, width = 1, 0
     try:
         for cells in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
             if len(pending) > 1:
                 # Spaces may follow a closing quote, but a stray quote must not swallow rows.
                 list(csv.reader(pending, delimiter=separator, skipinitialspace=True, strict=True))
+                if width > 1 and all(line.count(separator) == width - 1 for line in pending):
+                    raise csv.Error(f"its quoted cell would swallow {len(pending) - 1} whole rows")
+            width = len(cells) or width
             yield start, cells
             start += len(pending)
             pending.clear()

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from parity.errors import InputError
 from parity.options import ReadOptions
 from parity.read.limits import check_size
-from parity.read.table import Table, is_number, key, tidy
+from parity.read.table import SUMMARY_WORDS, Table, is_number, key, tidy
 from parity.wording import counted, listed
 
 Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
@@ -58,7 +58,7 @@ def to_table(
     at = 0 if is_given else _header_position(head, name, known, unit)
     header_line, header = head[at][0], [tidy(cell) for cell in head[at][1]]
     check_size(name, columns=len(header))
-    if _lacks_row_name_header(header, [cells for _, cells in head[at + 1 :]]):
+    if _lacks_row_name_header(header, [cells for _, cells in head[at + 1 :]], separator):
         header = ["", *header]
     repeated: list[Record] = []
     body = _apart_from(head[at][1], chain(head[at + 1 :], rest), repeated, head[at + 1 :])
@@ -112,10 +112,11 @@ def _header_position(head: list[Record], name: str, target: str, unit: str) -> i
     return wide[0]
 
 
-def _lacks_row_name_header(header: list[str], rows: list[list[str]]) -> bool:
-    """R's `write.table` puts no name over the row names."""
+def _lacks_row_name_header(header: list[str], rows: list[list[str]], separator: str) -> bool:
+    """R's `write.table` puts no name over the row names. A decimal comma can look alike."""
     return (
-        all(len(cells) == len(header) + 1 for cells in rows)
+        (separator != "," or len(rows) >= 5)
+        and all(len(cells) == len(header) + 1 for cells in rows)
         and any(cells[-1].strip() for cells in rows)
         and len({cells[0] for cells in rows}) == len(rows)
     )
@@ -154,7 +155,7 @@ def _named(header: list[str], columns: list[pd.Series]) -> tuple[pd.DataFrame, l
     for at, column in enumerate(columns):
         if header[at]:
             kept.append(column.rename(header[at]))
-        elif at == 0 and column.is_unique:
+        elif at == 0 and column.is_unique and key(column.iloc[-1]) not in SUMMARY_WORDS:
             notes.append("The first column has no name; it was taken for row names and left out.")
         elif (column != "").any():
             kept.append(column.rename(f"column {at + 1}"))

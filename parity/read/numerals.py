@@ -1,10 +1,13 @@
 """Numbers as people write them: with either decimal mark, grouped digits and currency signs."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from parity.read.table import is_number
 from python_impl.arrays import Floats
 
 _SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
@@ -12,7 +15,7 @@ GAPS = ["", "NA", *_SPREADSHEET_ERRORS]
 # In a column of numbers only. In a column of text, these are levels like any other.
 MISSING_WORDS = [*map(str.lower, GAPS), "n/a", "nan", "null", "none", "?", "-", "--", "."]
 
-_CURRENCY = "[$€£¥₩₹₽₺₪₫₱฿]"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₩₹₽₺₪₫₱฿])"
 _SAMPLE = 200
 _THOUSANDS = r"[-+]?([1-9]\d{0,2}([.,]\d{3})?|0)"
 
@@ -49,7 +52,10 @@ def parse_plain(cells: pd.Series) -> Floats | None:
 def parse(texts: pd.Series, decimal: str) -> Floats:
     """NaN where a text is no number in this style."""
     mark, grouping = _STYLES[decimal]
-    texts = texts.str.normalize("NFKC").str.replace("−", "-")
+    texts = (
+        texts.str.replace("[⁰¹²³⁴-⁹]", "^", regex=True).str.normalize("NFKC").str.replace("−", "-")
+    )
+    texts = texts.str.replace(f"^{_CURRENCY} ?\\(", "(", regex=True)
     texts = texts.str.replace(r"^\((.+)\)$|^(.*\d)-$", r"-\1\2", regex=True)
     texts = texts.str.replace(f"^(-?){_CURRENCY} ?| ?{_CURRENCY}$", r"\1", regex=True)
     is_percent = texts.str.endswith("%").to_numpy()
@@ -73,3 +79,7 @@ def marks_by_column(cells: pd.DataFrame) -> dict[str, set[str]]:
             own = {s for s in _STYLES if not any(np.isnan(parse(part, s)).any() for part in parts)}
             marks |= {name: own} if own else {}
     return marks
+
+
+def among(texts: Iterable[str]) -> list[float]:
+    return [float(text) for text in texts if is_number(text)]

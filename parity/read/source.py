@@ -13,8 +13,7 @@ from parity.options import ReadOptions
 from parity.read import typed
 from parity.read.delimited import read_delimited
 from parity.read.limits import check_size
-from parity.read.table import Table, is_number
-from parity.wording import counted
+from parity.read.table import Table
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
@@ -74,14 +73,9 @@ def _read_file(path: Path, options: ReadOptions, known: str) -> Table:
 
 
 def _without_codes(table: Table, codes: list[str]) -> Table:
-    numbers = [float(code) for code in codes if is_number(code)]
-    cells, found = table.cells.copy(deep=False), 0
+    """As they are written. Codes that are numbers are looked for again once a column is read."""
+    cells = table.cells.copy(deep=False)
     for name, column in table.cells.items():
-        is_code = column.astype("str").isin(codes)
-        if numbers and column.dtype.kind in "iufO":
-            is_code |= pd.to_numeric(column.astype("str"), errors="coerce").isin(numbers)
-        if is_code.any():
+        if (is_code := column.astype("str").isin(codes)).any():
             cells[name] = column.mask(is_code) if table.is_typed else column.mask(is_code, "")
-            found += int(is_code.sum())
-    note = f"Missing by --na: {counted(found, 'cell')}."
-    return replace(table, cells=cells, notes=[*table.notes, note])
+    return replace(table, cells=cells)

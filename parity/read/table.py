@@ -12,6 +12,8 @@ from parity.errors import InputError
 from parity.wording import suggestion
 from python_impl.arrays import Array, Integers
 
+SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
+
 
 def tidy(text: str) -> str:
     """One spelling for text that looks the same."""

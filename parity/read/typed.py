@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from parity.options import ReadOptions
+from parity.read import numerals
 from parity.read.kinds import as_levels, kind_of
 from parity.read.limits import check_growth, check_size
 from parity.read.table import Table, tidy
@@ -114,6 +115,7 @@ def read_statistics_file(path: Path, options: ReadOptions) -> Table:
         column, labels = _typed(column), facts.variable_value_labels.get(name, {})
         if kind_of(column) == "text":
             column = column.mask(column == "")
+        column = column.mask(column.isin(numerals.among(options.na)))
         if labels and column.dropna().isin(list(labels)).all():
             levels = dict.fromkeys(labels[code] for code in sorted(column.dropna().unique()))
             column = pd.Categorical(column.map(labels), list(levels))

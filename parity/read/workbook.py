@@ -29,7 +29,13 @@ def read_workbook(path: Path, options: ReadOptions, known: str) -> Table:
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         sheet = _sheet(book, path, _sheet_name(book, path, options, known))
         check_size(path.name, sheet.height, sheet.width)
-        return to_table(_records(sheet), path.name, options, known, "row")
+        return to_table(
+            _records(sheet, mark="," if options.decimal == "comma" else "."),
+            path.name,
+            options,
+            known,
+            "row",
+        )
 
 
 def _sheet(book: CalamineWorkbook, path: Path, name: str) -> Any:
@@ -94,17 +100,17 @@ def _sheet_name(book: CalamineWorkbook, path: Path, options: ReadOptions, known:
     return with_target[0]
 
 
-def _records(sheet: Any, most: int | None = None) -> Iterator[Record]:
+def _records(sheet: Any, most: int | None = None, mark: str = ".") -> Iterator[Record]:
     first_row = sheet.start[0] + 1 if sheet.start else 1
     for row, cells in enumerate(sheet.to_python(nrows=most), first_row):
-        yield row, [_as_text(cell) for cell in cells]
+        yield row, [_as_text(cell, mark) for cell in cells]
 
 
-def _as_text(cell: Any) -> str:
+def _as_text(cell: Any, mark: str) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if not isinstance(cell, float):
         return str(cell)
     text = repr(cell).removesuffix(".0")
     # A stored 1.234 is beyond doubt; as text it could pass for a thousand and more.
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    return (text + "0" * (text[-4:-3] == "." and "e" not in text)).replace(".", mark)
