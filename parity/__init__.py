@@ -8,14 +8,17 @@ from parity.errors import InputError, ParityError, RUnusableError
 
 if TYPE_CHECKING:
     from parity import recipes, testing
-    from python_impl.exact.estimators import RForestClassifier, RGlmClassifier
+    from python_impl.exact.estimators import RForestClassifier, RForestRegressor, RGlmClassifier
+    from python_impl.exact.random import RRandom
     from python_impl.stack import Stack
 
 __all__ = [
     "InputError",
     "ParityError",
     "RForestClassifier",
+    "RForestRegressor",
     "RGlmClassifier",
+    "RRandom",
     "RUnusableError",
     "Stack",
     "check",
@@ -28,15 +31,21 @@ __all__ = [
     "testing",
 ]
 
+_LATE = {
+    "RForestClassifier": "python_impl.exact.forest.classifier",
+    "RForestRegressor": "python_impl.exact.forest.regressor",
+    "RGlmClassifier": "python_impl.exact.glm",
+    "RRandom": "python_impl.exact.random",
+    "Stack": "python_impl.stack",
+}
+
 
 def __getattr__(name: str) -> Any:
     """These need scikit-learn and Numba, which take a second to import."""
     if name in ("recipes", "testing"):
         return import_module(f"parity.{name}")
-    if name in ("RForestClassifier", "RGlmClassifier"):
-        return getattr(import_module("python_impl.exact.estimators"), name)
-    if name == "Stack":
-        return import_module("python_impl.stack").Stack
+    if name in _LATE:
+        return getattr(import_module(_LATE[name]), name)
     raise AttributeError(f"module 'parity' has no attribute {name!r}")
 
 

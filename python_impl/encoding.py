@@ -39,13 +39,16 @@ class Encoding:
     ordered: frozenset[int]
 
     @classmethod
-    def learn(cls, frame: pd.DataFrame, only_present: bool) -> Self:
-        """R's glm forgets the levels that no training row has; its forest keeps them."""
+    def learn(cls, frame: pd.DataFrame, only_present: bool, text_is_ordered: bool = False) -> Self:
+        """R's glm forgets the levels that no training row has; its forest keeps them, and takes
+        text as its rank among the training rows' values."""
         factors = {at: frame.iloc[:, at] for at in factor_positions(frame)}
         return cls(
             [str(name) for name in frame.columns],
             {at: levels_of(column, only_present) for at, column in factors.items()},
-            frozenset(at for at, c in factors.items() if getattr(c.dtype, "ordered", False)),
+            frozenset(
+                at for at, c in factors.items() if getattr(c.dtype, "ordered", text_is_ordered)
+            ),
         )
 
     def level_counts(self) -> Integers:

@@ -60,3 +60,10 @@ def checked_classes(X: pd.DataFrame, y: Any) -> tuple[Array, Integers]:
         raise ValueError(f"y has only one class, {levels[0]}; at least two are needed.")
     order = np.argsort(levels)
     return levels, order[np.searchsorted(levels[order], labels)]
+
+
+def checked_numbers(X: pd.DataFrame, y: Any) -> Array:
+    """Integers stay integers, since R rounds their mean in another way."""
+    values = check_array(column_or_1d(y, warn=True), ensure_2d=False, input_name="y")
+    check_consistent_length(X, values)
+    return np.asarray(values, np.int64 if values.dtype.kind in "biu" else np.float64)

@@ -1,6 +1,7 @@
 """Live R, and the tables that the tests run on."""
 
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,6 +27,12 @@ def r():
             required = os.environ.get("PARITY_REQUIRE_R") or os.environ.get("CI")
             (pytest.fail if required else pytest.skip)(f"R is not usable. {workers.advice()}")
         yield workers.sessions[0]
+
+
+@pytest.fixture(scope="session")
+def oracle(r):
+    r.call("source", str(Path(__file__).with_name("oracle.R")))
+    return r
 
 
 @pytest.fixture(scope="session")

@@ -1,23 +1,41 @@
 # What the exact port is held against.
 
-whole_forest <- function(train, test, seed, trees, mtry, nodesize) {
+tree_of <- function(k, forest) {
+  is_stump <- forest$forest$ndbigtree[k] == 1 # on which getTree() stops
+  if (is_stump) cbind(0, 0, 0, 0, -1, forest$forest$nodepred[1, k]) else getTree(forest, k) + 0
+}
+
+whole_forest <- function(train, test, seed, settings) {
+  icuSetCollate(locale = "en_US")
+  on.exit(icuSetCollate(locale = "none"))
   set.seed(seed)
-  forest <- randomForest(features_of(train), train$y, ntree = trees, mtry = mtry, nodesize = nodesize)
+  forest <- suppressWarnings(do.call(randomForest, c(list(features_of(train), train$y), settings)))
   x <- features_of(test)
+  numbers <- function(part) if (!is.null(part)) unclass(part) + 0
   list(
-    stream = .Random.seed[-1],
-    trees = lapply(seq_len(trees), function(k) getTree(forest, k) + 0),
-    oob_classes = as.integer(forest$predicted),
-    importance = forest$importance[, 1],
-    # First: a second predict() would settle its ties with later draws.
-    labels = as.integer(predict(forest, x)),
-    votes = unclass(predict(forest, x, type = "vote", norm.votes = FALSE))
+    stream = .Random.seed + 0,
+    trees = lapply(seq_len(forest$ntree), tree_of, forest),
+    # In this order, since each predict() draws on.
+    first = as.numeric(predict(forest, x)),
+    votes = if (is.factor(train$y)) unclass(predict(forest, x, type = "vote", norm.votes = FALSE)),
+    third = as.numeric(predict(forest, x)),
+    oob = numbers(forest$predicted),
+    oob_times = numbers(forest$oob.times),
+    curve = if (is.factor(train$y)) forest$err.rate else cbind(forest$mse, forest$rsq),
+    confusion = forest$confusion,
+    raw = importance(forest, scale = FALSE),
+    scaled = importance(forest),
+    columns = colnames(importance(forest))
   )
 }
 
-seeded_sample <- function(seed, n) {
-  set.seed(seed)
-  sample(n)
+forest_with <- function(train, test, seed, names, values) {
+  whole_forest(train, test, seed, setNames(values, names))
+}
+
+run_code <- function(code) {
+  on.exit(RNGkind(sample.kind = "Rejection"))
+  list(value = suppressWarnings(eval(parse(text = code))) + 0, state = .Random.seed + 0)
 }
 
 quick_order <- function(x) {

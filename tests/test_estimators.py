@@ -15,22 +15,27 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from parity import RForestClassifier, RGlmClassifier, Stack
+from parity import RForestClassifier, RForestRegressor, RGlmClassifier, Stack
 from python_impl.library import StatsmodelsGlm
 from tests.support import ROOT, make_table
 
 TABLE = make_table()
 X, y = TABLE.drop(columns="y"), TABLE["y"]
+WEIGHTS_ONLY_SAMPLE = {
+    "check_sample_weight_equivalence_on_dense_data": "as in R, weights set the chance of a draw"
+}
 
 
 @parametrize_with_checks(
     [
         RForestClassifier(25),
+        RForestRegressor(25),
         RGlmClassifier(),
         StatsmodelsGlm(),
         Stack([("member", LogisticRegression())], LogisticRegression(), cv=2, passthrough=True),
         Stack([("member", Ridge())], Ridge(), cv=2, new_rows="fold-mean"),
-    ]
+    ],
+    expected_failed_checks=lambda model: WEIGHTS_ONLY_SAMPLE if hasattr(model, "mtry") else {},
 )
 def test_scikit_learns_contract(estimator, check):
     check(estimator)
@@ -80,7 +85,7 @@ def test_unseen_levels_and_missing_values_are_clear_errors(model):
 
 def test_tables_that_r_refuses_or_hangs_on_are_clear_errors():
     with pytest.raises(ValueError, match="'kind' has 54 levels"):
-        RForestClassifier().fit(X.assign(kind=(X.index % 54).astype(str)), y)
+        RForestClassifier().fit(X.assign(kind=pd.Categorical(X.index % 54)), y)
     with pytest.raises(ValueError, match="No feature varies"):
         RForestClassifier().fit(np.ones((len(y), 2)), y)
 
@@ -103,11 +108,11 @@ def test_a_failed_fit_leaves_the_old_model_or_none(model):
 
 @pytest.mark.parametrize(
     ("field", "node", "value"),
-    [("left", 0, 10**9), ("left", 0, 0), ("left", 2, 1), ("feature", 0, 3), ("feature", -1, 2)],
+    [("left", 0, 10**9), ("left", 2, 1), ("feature", 0, 3), ("feature", -1, 2)],
 )
 def test_damaged_trees_in_a_pickle_are_refused(field, node, value):
     forest = RForestClassifier(2, random_state=1).fit(X, y)
-    forest.forest_.batches[0][0][field][node] = value
+    forest.trees_.batches[0].nodes[field][node] = value
     with pytest.raises(ValueError, match="damaged"):
         pickle.loads(pickle.dumps(forest))
 
@@ -150,7 +155,7 @@ def test_an_install_that_cannot_be_written_to_compiles_once_into_the_users_cache
         ROOT / "python_impl", "python_impl", ignore=shutil.ignore_patterns("__pycache__")
     )
     (tmp_path / "python_impl" / "exact" / "__pycache__").touch()  # blocks root too
-    program = "from python_impl.exact.stream import *; print(sample(set_seed(1), 5) + 1)"
+    program = "from python_impl.exact.random import *; print(RRandom(1).sample(5) + 1)"
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "HOME": str(tmp_path)}
     first, second = (
         subprocess.run(

@@ -1,7 +1,7 @@
 """The exact forest against live R, to the last bit."""
 
 import os
-from pathlib import Path
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,24 +10,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from python_impl.exact.estimators import RForestClassifier
+from python_impl.exact.estimators import RForestClassifier, RForestRegressor
 from python_impl.exact.quicksort import STACK_SIZE, quicksort
-from python_impl.exact.stream import sample, set_seed
+from python_impl.exact.random import RRandom
 from r_reference.values import to_frame
 
 FORESTS = int(os.environ.get("PARITY_FORESTS", "200"))
-
-
-@pytest.fixture(scope="module")
-def oracle(r):
-    r.call("source", str(Path(__file__).with_name("oracle.R")))
-    return r
-
-
-@pytest.mark.parametrize("seed", [1, 0, -5, 2**31 - 1])
-@pytest.mark.parametrize("n", [1, 2, 17, 1024, 70_000])
-def test_sample(oracle, seed, n):
-    assert_array_equal(sample(set_seed(seed), n) + 1, oracle.call("seeded_sample", seed, n))
 
 
 @pytest.mark.parametrize("n", [2, 3, 11, 12, 13, 100, 5000])
@@ -45,6 +33,12 @@ def make_column(random, kind, rows):
         return 1 + random.integers(0, 4, rows) * np.finfo(float).eps
     if kind in ("binary", "ties"):
         return random.integers(0, 2 if kind == "binary" else 7, rows).astype(float)
+    if kind == "logical":
+        return random.random(rows) < 0.3
+    if kind == "many ties":
+        return random.integers(0, 40, rows) / 10
+    if kind == "text":
+        return np.resize(["b", "A", "é", "a b", "C"], rows)
     low, high = {"small factor": (1, 10), "large factor": (11, 53), "ordered": (2, 60)}[kind]
     levels = int(random.integers(low, high + 1))
     codes = random.choice(levels, rows, p=random.dirichlet(np.ones(levels)))
@@ -64,54 +58,142 @@ KINDS = [
     "small factor",
     "large factor",
     "ordered",
+    "logical",
+    "many ties",
+    "text",
 ]
 
 
-@st.composite
-def tables(draw):
-    """Training and test rows, half of them with class weights that are not exactly 1."""
-    random = np.random.default_rng(draw(st.integers(0, 2**32)))
-    kinds = draw(st.lists(st.sampled_from(KINDS), min_size=1, max_size=6))
-    classes, whole = draw(st.integers(2, 5)), draw(st.booleans())
-    most = draw(st.sampled_from([30, 60, 400]))
-    y = None
-    while y is None or has_whole_weights(y) != whole:
-        rows = random.integers(classes + 2, most)
-        y = random.permutation([*range(classes), *random.integers(0, classes, rows - classes)])
-    frame = pd.DataFrame({f"x{i}": make_column(random, k, rows + 20) for i, k in enumerate(kinds)})
-    assume((frame[:rows].nunique() > 1).any())
-    return frame[:rows], y, frame[rows:]
+def make_target(random, kind, rows):
+    if kind == "classes":
+        classes, whole, y = random.integers(2, 6), random.random() < 0.5, None
+        while y is None or has_whole_weights(y) != whole:
+            rows = max(classes + 2, rows + random.integers(-1, 2))
+            y = random.permutation([*range(classes), *random.integers(0, classes, rows - classes)])
+        return y
+    return [
+        random.normal(size=rows) * 10.0 ** random.integers(-3, 6) + random.choice([0, 1000]),
+        random.integers(0, 4, rows),
+        random.integers(0, 30, rows) / 10,
+    ][random.integers(3)]
 
 
-def assert_same_forest(oracle, train, y, test, seed, trees, mtry, nodesize):
-    labelled = to_frame(train.assign(y=pd.Categorical(y)))
-    theirs = oracle.call("whole_forest", labelled, to_frame(test), seed, trees, mtry, nodesize)
-    ours = RForestClassifier(trees, mtry=mtry, nodesize=nodesize, random_state=seed).fit(train, y)
+def make_settings(random, kind, y, features):
+    """Each setting is there or not on its own, so they come alone and mixed."""
+    rows, classes = len(y), np.bincount(y) if kind == "classes" else None
+    offered = {
+        "mtry": random.integers(1, features + 1),
+        "nodesize": random.choice([1, 2, 5, 9]),
+        "maxnodes": random.integers(2, 12),
+        "replace": False,
+        "importance": True,
+        "sampsize": random.integers(max(4, rows // 2), rows + 1),
+        "weights": random.random(rows) ** random.choice([1, 6]) + 1e-3,
+    }
+    if kind == "classes":
+        offered["classwt"] = random.random(len(classes)) ** random.choice([1, 8]) + 1e-7
+        offered["cutoff"] = random.integers(1, 4, len(classes)) / (3.5 * len(classes))
+        offered["strata"] = random.permutation(np.arange(rows) % 2)
+    share = random.choice([0.15, 0.5])
+    chosen = {name: value for name, value in offered.items() if random.random() < share}
+    if kind == "classes" and random.random() < share:
+        held = np.bincount(chosen.get("strata", y))
+        chosen["sampsize"] = random.integers((held + 1) // 2, held + 1)
+    return chosen | {"ntree": random.integers(1, 10)}
+
+
+def assert_same_forest(oracle, kind, train, y, test, seed, chosen):
+    random, own = RRandom(seed), dict(chosen)
+    given = {"sample_weight": own.pop("weights", None)}
+    if kind == "classes":
+        given["strata"] = own.pop("strata", None)
+    estimator = RForestClassifier if kind == "classes" else RForestRegressor
+    try:
+        ours = estimator(own.pop("ntree"), random_state=random, **own).fit(train, y, **given)
+    except ValueError as error:  # where R would stop or hang
+        assume(not re.search("in a row|No feature varies", str(error)))
+        raise
+    labelled = to_frame(train.assign(y=pd.Categorical(y) if kind == "classes" else y))
+    values = [v if isinstance(v, bool) else np.atleast_1d(v) * 1.0 for v in chosen.values()]
+    theirs = oracle.call("forest_with", labelled, to_frame(test), seed, tuple(chosen), values)
     for index, tree in enumerate(theirs["trees"]):
         assert_array_equal(ours.get_tree(index), tree)
-    assert_array_equal(ours.votes(test), theirs["votes"])
-    assert_array_equal(ours.predict(test) + 1, theirs["labels"])
-    assert_array_equal(ours.forest_.oob_classes + 1, theirs["oob_classes"].clip(0))
-    assert_array_equal(ours.gini_importance_, theirs["importance"])
-    assert_array_equal(np.roll(ours.forest_.stream, 1), theirs["stream"].astype(np.uint32))
+    assert_array_equal(random.state, theirs["stream"])
+    assert_array_equal(ours.oob_times_, theirs["oob_times"])
+    assert_array_equal(ours.importance_table(scale=False), theirs["raw"])
+    assert_array_equal(ours.importance_table(), theirs["scaled"])
+    assert [*map(str, ours.importance_table())] == theirs["columns"]
+    first_class = int(kind == "classes")
+    assert_array_equal(ours.predict(test) + first_class, theirs["first"])
+    assert_array_equal(ours.oob_prediction_.astype(float) + first_class, theirs["oob"])
+    if kind == "classes":
+        assert_array_equal(ours.votes(test), theirs["votes"])
+        assert_array_equal(ours.error_rate_, theirs["curve"])
+        assert_array_equal(ours.confusion_, theirs["confusion"])
+    else:
+        assert_array_equal(np.column_stack([ours.mse_, ours.rsq_]), theirs["curve"])
+    assert_array_equal(ours.predict(test) + first_class, theirs["third"])
     return ours
 
 
+@pytest.mark.parametrize("kind", ["classes", "numbers"])
 @settings(max_examples=FORESTS)
-@given(tables(), st.integers(1 - 2**31, 2**31 - 1), st.integers(1, 12), st.data())
-def test_every_tree_vote_label_importance_and_final_state(oracle, table, seed, trees, data):
-    train, y, test = table
-    mtry = data.draw(st.integers(1, train.shape[1]))
-    nodesize = data.draw(st.sampled_from([1, 1, 2, 5]))
-    assert_same_forest(oracle, train, y, test, seed, trees, mtry, nodesize)
+@given(st.integers(1 - 2**31, 2**31 - 1))
+def test_every_tree_prediction_error_importance_and_final_state(oracle, kind, seed):
+    random = np.random.default_rng(abs(seed))
+    y = make_target(random, kind, random.integers(8, random.choice([30, 60, 400])))
+    columns = random.choice(KINDS, random.integers(1, 8))
+    frame = pd.DataFrame(
+        {f"x{i}": make_column(random, k, len(y) + 20) for i, k in enumerate(columns)}
+    )
+    chosen = make_settings(random, kind, y, len(columns))
+    assert_same_forest(oracle, kind, frame[: len(y)], y, frame[len(y) :], seed, chosen)
 
 
-@pytest.mark.parametrize("whole", [True, False])
-def test_a_large_table_grown_in_several_batches(oracle, whole):
+@pytest.mark.parametrize("kind", ["whole weights", "classes", "numbers"])
+def test_a_large_table_grown_in_several_batches(oracle, kind):
     random = np.random.default_rng(3)
-    frame = pd.DataFrame({kind: make_column(random, kind, 30_000) for kind in KINDS})
-    frame["many ties"] = random.integers(0, 900, len(frame)).astype(float)
-    y = (frame["continuous"] + random.normal(size=len(frame)) > 0.3).to_numpy(int)
-    rows = next(n for n in range(29_000, 0, -1) if has_whole_weights(y[:n]) == whole)
-    forest = assert_same_forest(oracle, frame[:rows], y[:rows], frame[rows:], 1, 8, 3, 1)
-    assert len(forest.forest_.batches) > 1
+    frame = pd.DataFrame({f"x{i}": make_column(random, k, 35_000) for i, k in enumerate(KINDS)})
+    frame["z"] = random.integers(0, 900, len(frame)).astype(float)
+    y = (frame["x0"] + random.normal(size=len(frame))).to_numpy().round(2)
+    rows, is_whole = 29_000, kind == "whole weights"
+    if kind != "numbers":
+        kind, y = "classes", (y > 0.3) * 1
+        rows = next(n for n in range(rows, 0, -1) if has_whole_weights(y[:n]) == is_whole)
+    chosen = {"ntree": 7, "mtry": 3, "importance": True}
+    forest = assert_same_forest(oracle, kind, frame[:rows], y[:rows], frame[rows:], 1, chosen)
+    assert len(forest.trees_.batches) > 1
+    on_one = forest.set_params(random_state=1).predict(frame)
+    assert_array_equal(forest.set_params(n_jobs=2).predict(frame), on_one)
+
+
+@pytest.mark.parametrize("kind", ["classes", "numbers"])
+def test_a_row_that_is_drawn_hundreds_of_times(oracle, kind):
+    random = np.random.default_rng(0)
+    frame, y = pd.DataFrame({"a": random.normal(size=2000)}), random.integers(0, 2, 2000)
+    chosen = {"ntree": 3, "weights": np.where(np.arange(2000) < 3, 1000.0, 1.0)}
+    assert_same_forest(oracle, kind, frame, y, frame, 1, chosen)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"maxnodes": 1}, "maxnodes == 1, must be >= 2"),
+        ({"sampsize": 99}, "asks for 99 rows where there are 40"),
+        ({"sampsize": [5, 30]}, "asks for 30 rows where there are 20"),
+        ({"sampsize": [5, 5, 5]}, r"a number above 0 for each of \['p', 'q'\]"),
+        ({"classwt": {"p": 1, "z": 2}}, "expected each of"),
+        ({"classwt": [1, 1e-12]}, None),
+        ({"cutoff": [0.7, 0.7]}, "at most 1"),
+    ],
+)
+def test_settings_on_which_r_stops_or_hangs(settings, message):
+    X, y = np.arange(40)[:, None] % 2, ["p", "q"] * 20
+    with pytest.raises(ValueError, match=message or "R would try for ever"):
+        RForestClassifier(**settings).fit(X, y)
+
+
+def test_new_text_is_coded_as_the_training_rows_were():
+    table = pd.DataFrame({"g": ["p", "q", "r"] * 20})
+    forest = RForestRegressor(5, random_state=1).fit(table, np.arange(60) % 3)
+    assert forest.predict(table[2:3]) == pytest.approx([2])

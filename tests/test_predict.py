@@ -30,7 +30,8 @@ def test_gaps_and_new_levels_get_the_training_tables_median_and_commonest_level(
 
 
 def test_a_single_model_is_the_estimator_itself():
-    forest = parity.RForestClassifier(15, random_state=3).fit(TRAIN.drop(columns="y"), TRAIN["y"])
+    forest = parity.RForestClassifier(15, random_state=3)
+    forest.fit(TRAIN.drop(columns="y").astype({"kind": "category"}), TRAIN["y"])
     predicted = parity.predict(TRAIN, NEW, "y", model="forest", seed=3, **QUICK)
     assert predicted["y"].tolist() == forest.predict(NEW).tolist()
 

@@ -105,12 +105,6 @@ def test_from_pandas(table):
         assert_reads_back(f"t.{suffix}", plain)
 
 
-@pytest.fixture(scope="module")
-def oracle(r):
-    r.call("source", str(Path(__file__).with_name("oracle.R")))
-    return r
-
-
 @settings(max_examples=25)
 @given(tables())
 def test_from_r(oracle, table):

@@ -149,7 +149,12 @@ def _chance_causes(ours: ForestFit, noise: Noise) -> Iterator[str]:
         )
     elif ours.unusual:
         yield f"The port's forest has {listed(ours.unusual)}. See whether R's has the like."
-    elif ours.is_scikit_learns and noise.measured_on != "values":
+    elif ours.is_scikit_learns and noise.measured_on == "values":
+        yield (
+            "scikit-learn's forest is not R's: by default it tries every feature and grows smaller "
+            "leaves. parity.RForestRegressor grows R's trees."
+        )
+    elif ours.is_scikit_learns:
         yield (
             "scikit-learn's forest is not R's: it searches on past features that are constant in a "
             "node, where R stops, and it averages leaf shares where R counts votes. Both show most "

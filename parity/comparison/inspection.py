@@ -13,8 +13,8 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from parity.comparison.outputs import ForestFit, Trees
-from python_impl.exact.estimators import RForestClassifier
-from python_impl.exact.forest import node_table
+from python_impl.exact.forest.base import RForest
+from python_impl.exact.forest.trees import node_table
 from python_impl.logistic import BinomialGlm
 from python_impl.stack import Stack
 
@@ -65,7 +65,7 @@ def forests_in(model: Any) -> list[ForestFit]:
     forests = []
     for part in _models_in(model):
         names = [*map(str, getattr(part, "feature_names_in_", []))] or None
-        if isinstance(part, RForestClassifier) and hasattr(part, "n_values_"):
+        if isinstance(part, RForest) and hasattr(part, "n_values_"):
             forests.append(
                 ForestFit(part.n_estimators, part.mtry_, part.nodesize, names, part.n_values_)
             )
@@ -87,12 +87,12 @@ def _library_forest(forest: Any, names: list[str] | None) -> ForestFit:
 
 def trees_in(model: Any) -> Trees | None:
     *_, forest = _models_in(model)
-    if not (isinstance(forest, RForestClassifier) and hasattr(forest, "forest_")):
+    if not (isinstance(forest, RForest) and hasattr(forest, "trees_")):
         return None
-    batches = forest.forest_.batches
+    batches = forest.trees_.batches
     return Trees(
-        np.concatenate([np.diff(ends, prepend=0) for _, ends in batches]),
-        np.concatenate([node_table(nodes).T for nodes, _ in batches], axis=1).T,  # by column, as R
+        np.concatenate([np.diff(batch.ends, prepend=0) for batch in batches]),
+        np.concatenate([node_table(batch).T for batch in batches], axis=1).T,  # by column, as R
     )
 
 

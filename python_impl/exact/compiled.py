@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import config, njit
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
@@ -18,7 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # which would cost more than searching a small node.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
 
@@ -63,6 +64,12 @@ def _announced(compiled: Any) -> Callable[..., Any]:
     return compile_for
 
 
+@kernel
+def wide(number: Any) -> int:
+    """As a signed 64-bit number. Numba's own `int` keeps the width and sign that it is given."""
+    return np.int64(number)  # type: ignore[return-value]
+
+
 def _population_count(_context: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 
@@ -78,7 +85,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, compiling: Any) -> None:
         if not self.shown:
             self.shown = True
-            print("Compiling the exact forest; this happens once.", file=sys.stderr, flush=True)
+            print("Compiling the exact port; this happens once.", file=sys.stderr, flush=True)
 
     def on_end(self, compiling: Any) -> None:
         pass

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import cho_solve, lapack, solve_triangular
 
 from python_impl.arrays import Floats, Integers
+from python_impl.logistic import BinomialGlm
 from python_impl.logit import (
     MAX_ITERATIONS,
     TOLERANCE,
@@ -55,3 +56,14 @@ def _least_squares(a: Floats, b: Floats, guess: Floats) -> Floats:
     solution = np.full(a.shape[1], np.nan)
     solution[kept] = solve_triangular(triangle[:, :-1], triangle[:, -1], check_finite=False)
     return solution
+
+
+class RGlmClassifier(BinomialGlm):
+    """R's `glm(y ~ ., family = binomial)`, for numbers, categoricals and text.
+
+    Fitted: `coefficients_` (by name, NaN if aliased), `aliased_`, `deviance_`, `n_iter_`,
+    `converged_` and `separated_`. The coefficients model `levels_[1]`, R's second class.
+    """
+
+    def _solve(self, design: Floats, y: Integers) -> Glm:
+        return fit_glm(design, y)

@@ -5,7 +5,7 @@ A stream is an array of 625 words: the generator's 624, then the position of the
 
 import numpy as np
 
-from python_impl.arrays import Array, Integers
+from python_impl.arrays import Array
 from python_impl.exact.compiled import entry, kernel
 
 MAX_SEED = 2**31 - 1
@@ -51,7 +51,7 @@ def skip(stream: Array, draws: int) -> None:
 
 @kernel
 def draw(stream: Array) -> float:
-    """The next uniform number. R turns a 0 into 1e-10, which no use here can tell apart."""
+    """The next uniform number. R turns a 0 into 1e-10, which only `runif` can tell apart."""
     skip(stream, 1)
     word = np.int64(stream[np.uint32(stream[WORDS] - 1)])
     word ^= word >> 11
@@ -62,39 +62,15 @@ def draw(stream: Array) -> float:
 
 
 @kernel
-def contest(stream: Array, score: float, best: float, ties: int) -> tuple[bool, int]:
-    """Whether a score of at least `best` takes the lead, and the new count of ties."""
+def contest(
+    stream: Array, score: float, best: float, ties: int, is_single: bool
+) -> tuple[bool, int]:
+    """Whether a score of at least `best` takes the lead, and the new count of ties.
+
+    R's Fortran parts hold the chance of a tie in single precision.
+    """
     if score > best:
         skip(stream, 1)  # R lets a new leader tie with itself, and draws
         return True, 2
-    return draw(stream) < 1.0 / (ties + 1), ties + 1
-
-
-@kernel
-def _position_below(stream: Array, limit: int) -> int:
-    bits = 0
-    while 1 << bits < limit:
-        bits += 1
-    while True:
-        position = 0
-        for _ in range(bits // 16 + 1):
-            position = 65536 * position + int(65536 * draw(stream))
-        position &= (1 << bits) - 1
-        if position < limit:
-            return position
-
-
-@entry
-def _shuffle(stream: Array, pool: Integers, shuffled: Integers) -> None:
-    for i in range(len(pool)):
-        left = len(pool) - i
-        position = _position_below(stream, left)
-        shuffled[i] = pool[position]
-        pool[position] = pool[left - 1]
-
-
-def sample(stream: Array, n: int) -> Integers:
-    """R's `sample(n)`, counted from 0."""
-    shuffled = np.empty(n, dtype=np.int64)
-    _shuffle(stream, np.arange(n), shuffled)
-    return shuffled
+    chance = 1.0 / (ties + 1)
+    return draw(stream) < (float(np.float32(chance)) if is_single else chance), ties + 1

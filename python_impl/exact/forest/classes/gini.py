@@ -2,7 +2,7 @@
 
 from python_impl.arrays import Floats, Integers
 from python_impl.exact.compiled import kernel
-from python_impl.exact.layout import class_of, weight_of
+from python_impl.exact.forest.classes.layout import class_of, weight_of
 
 
 @kernel

@@ -2,16 +2,16 @@
 
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.exact.compiled import kernel
-from python_impl.exact.gini import split_score, squares_and_sum
-from python_impl.exact.layout import (
+from python_impl.exact.forest.classes.gini import split_score, squares_and_sum
+from python_impl.exact.forest.classes.layout import (
     MAX_ENUMERATED_LEVELS,
     Split,
     Training,
     Workspace,
     class_of,
-    row_of,
     weight_of,
 )
+from python_impl.exact.forest.ordering import row_of
 from python_impl.exact.quicksort import quicksort
 from python_impl.exact.stream import draw
 
@@ -21,7 +21,7 @@ _RANDOM_SETS = 512
 @kernel
 def _sum_by_level(data: Training, cases: Integers, feature: int, level_totals: Floats) -> int:
     """Fill `level_totals`, and return one bit for each level that occurs."""
-    codes = data.codes[feature]
+    codes = data.table.codes[feature]
     for level in range(len(level_totals)):
         for class_ in range(level_totals.shape[1]):
             level_totals[level, class_] = 0.0
@@ -115,7 +115,7 @@ def scan_factor(
     stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats,
     feature: int, best: Split,
 ) -> Split:  # fmt: skip
-    levels = data.levels[feature]
+    levels = data.table.levels[feature]
     present = _sum_by_level(data, cases, feature, work.level_totals[:levels])
     if present & (present - 1) == 0:
         return best

@@ -1,29 +1,25 @@
 """Search a numeric feature for a split that matches or beats the node's best."""
 
+import numpy as np
+
 from python_impl.arrays import Array, Floats, Integers
-from python_impl.exact.compiled import kernel
-from python_impl.exact.gini import split_score, squares_and_sum
-from python_impl.exact.layout import (
-    MAX_COUNTED_VALUES,
+from python_impl.exact.compiled import kernel, wide
+from python_impl.exact.forest.classes.gini import split_score, squares_and_sum
+from python_impl.exact.forest.classes.layout import (
     Split,
     Training,
     Workspace,
     class_of,
     count_of,
-    row_of,
     weight_of,
-    wide,
 )
-from python_impl.exact.ordering import order_by_rank
+from python_impl.exact.forest.ordering import order_by_rank, row_of
+from python_impl.exact.forest.table import is_worth_counting, value_count
 from python_impl.exact.stream import contest
 
 _NEARLY = 1 - 1e-6  # more slack than sums over ten million rows can lose to rounding
 _TOO_CLOSE = -2
-
-
-@kernel
-def _value_count(data: Training, feature: int) -> int:
-    return wide(data.value_starts[feature + 1] - data.value_starts[feature])
+_LEAST_WEIGHT = float(np.float32(1e-5))  # on each side
 
 
 @kernel
@@ -32,9 +28,9 @@ def _scan_sorted(
     feature: int, best: Split,
 ) -> Split:  # fmt: skip
     """R's own scan: move the cases left one by one, with its arithmetic in its order."""
-    codes, left, right = data.codes[feature], work.left, work.right
+    codes, left, right = data.table.codes[feature], work.left, work.right
     ordered = work.spare_cases[: len(cases)]
-    order_by_rank(cases, data.ranks[feature], work, ordered)
+    order_by_rank(cases, data.table.ranks[feature], work.ordering, ordered)
     for class_ in range(len(totals)):
         left[class_], right[class_] = 0.0, totals[class_]
     left_squares = left_sum = 0.0
@@ -54,8 +50,8 @@ def _scan_sorted(
             continue
         low, high = wide(codes[row_of(ordered[i])]), wide(codes[row_of(ordered[i + 1])])
         score = left_squares / left_sum + right_squares / right_sum
-        if low < high and score >= best.score:
-            wins, ties = contest(stream, score, best.score, ties)
+        if low < high and score >= best.score and min(left_sum, right_sum) > _LEAST_WEIGHT:
+            wins, ties = contest(stream, score, best.score, ties, True)
             if wins:
                 best = Split(score, feature, low, high)
     return best
@@ -88,12 +84,12 @@ def _scan_counted(
     that cannot win; one that might gets `_TOO_CLOSE`, with no draw made.
     """
     counts, left = work.counts, work.left
-    _count(cases, data.codes[feature], _value_count(data, feature), counts)
+    _count(cases, data.table.codes[feature], value_count(data.table, feature), counts)
     for class_ in range(len(totals)):
         left[class_] = 0.0
     node_sum = squares_and_sum(totals)[1]
     low, ties = -1, 1
-    for high in range(_value_count(data, feature)):
+    for high in range(value_count(data.table, feature)):
         present = 0
         for class_ in range(len(totals)):
             present += counts[high, class_]
@@ -105,11 +101,11 @@ def _scan_counted(
                 if score >= _NEARLY * best.score:
                     best = Split(best.score, _TOO_CLOSE, low, high)
             elif score >= best.score:
-                wins, ties = contest(stream, score, best.score, ties)
+                wins, ties = contest(stream, score, best.score, ties, True)
                 if wins:
                     best = Split(score, feature, low, high)
         for class_ in range(len(totals)):
-            left[class_] += counts[high, class_]
+            left[class_] += counts[high, class_] * data.weights[class_, 1]
             counts[high, class_] = 0  # ready for the next scan
         low = high
     return best
@@ -120,7 +116,7 @@ def scan_numeric(
     stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats,
     feature: int, best: Split,
 ) -> Split:  # fmt: skip
-    if _value_count(data, feature) <= min(MAX_COUNTED_VALUES, 2 + len(cases) // 2):
+    if is_worth_counting(data.table, feature, len(cases)):
         counted = _scan_counted(stream, data, work, cases, totals, feature, best)
         if counted.feature != _TOO_CLOSE:
             return counted

@@ -3,16 +3,15 @@
 import numpy as np
 
 from python_impl.arrays import Array, Floats, Integers
-from python_impl.exact.compiled import kernel
-from python_impl.exact.gini import squares_and_sum, sum_by_class
-from python_impl.exact.layout import Split, Training, Workspace, row_of, wide
-from python_impl.exact.ordering import order_by_rank
-from python_impl.exact.scan_factor import scan_factor
-from python_impl.exact.scan_numeric import scan_numeric
-from python_impl.exact.stream import draw
-from python_impl.exact.votes import pick_class
-
-_NO_FEATURE = -1
+from python_impl.exact.compiled import kernel, wide
+from python_impl.exact.forest.classes.gini import squares_and_sum, sum_by_class
+from python_impl.exact.forest.classes.layout import Split, Training, Workspace
+from python_impl.exact.forest.classes.scan_factor import scan_factor
+from python_impl.exact.forest.classes.scan_numeric import scan_numeric
+from python_impl.exact.forest.ordering import order_by_rank, row_of
+from python_impl.exact.forest.sampling import next_feature
+from python_impl.exact.forest.table import NO_FEATURE
+from python_impl.exact.forest.votes import pick_class
 
 
 @kernel
@@ -28,15 +27,10 @@ def _is_leaf(cases: Integers, totals: Floats, nodesize: int) -> bool:
 def _search(
     stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats
 ) -> Split:
-    pool = work.pool
-    for feature in range(len(pool)):
-        pool[feature] = feature
-    best = Split(0.0, _NO_FEATURE, 0, 0)  # real scores are positive
-    for left in range(len(pool), len(pool) - data.mtry, -1):
-        position = np.uint32(left * draw(stream))
-        feature = wide(pool[position])
-        pool[position] = pool[left - 1]
-        if data.levels[feature]:
+    best = Split(0.0, NO_FEATURE, 0, 0)  # real scores are positive
+    for tried in range(data.mtry):
+        feature = next_feature(stream, work.pool, tried)
+        if data.table.levels[feature]:
             best = scan_factor(stream, data, work, cases, totals, feature, best)
         else:
             best = scan_numeric(stream, data, work, cases, totals, feature, best)
@@ -46,11 +40,11 @@ def _search(
 @kernel
 def _partition(data: Training, work: Workspace, cases: Integers, split: Split) -> int:
     """Move the left child's cases to the front, in R's order, and return their number."""
-    codes, is_factor = data.codes[split.feature], data.levels[split.feature] > 0
+    codes, is_factor = data.table.codes[split.feature], data.table.levels[split.feature] > 0
     source, waiting = cases, work.spare_cases
     if not (is_factor or data.whole_weights):
         source = waiting
-        order_by_rank(cases, data.ranks[split.feature], work, source)
+        order_by_rank(cases, data.table.ranks[split.feature], work.ordering, source)
     lefts = 0
     for i in range(len(cases)):
         case = source[i]
@@ -66,10 +60,10 @@ def _partition(data: Training, work: Workspace, cases: Integers, split: Split) -
 
 @kernel
 def _threshold(data: Training, split: Split) -> float:
-    if data.levels[split.feature]:
+    if data.table.levels[split.feature]:
         return float(split.low)
-    start = data.value_starts[split.feature]
-    return float(data.values[start + split.low] + data.values[start + split.high]) / 2
+    start = data.table.value_starts[split.feature]
+    return float(data.table.values[start + split.low] + data.table.values[start + split.high]) / 2
 
 
 @kernel
@@ -84,7 +78,7 @@ def grow_tree(stream: Array, data: Training, work: Workspace, tree: Array, gains
             sum_by_class(cases, data.weights, totals)
         if size < len(work.spans) and (node == 0 or not _is_leaf(cases, totals, data.nodesize)):
             split = _search(stream, data, work, cases, totals)
-            if split.feature != _NO_FEATURE:
+            if split.feature != NO_FEATURE:
                 middle = start + _partition(data, work, cases, split)
                 work.spans[size, 0], work.spans[size, 1] = start, middle
                 work.spans[size + 1, 0], work.spans[size + 1, 1] = middle, stop
@@ -96,5 +90,5 @@ def grow_tree(stream: Array, data: Training, work: Workspace, tree: Array, gains
         node += 1
     for node in range(size):
         if tree[node].left == 0:
-            tree[node].feature = pick_class(stream, work.totals[node])
+            tree[node].feature = pick_class(stream, work.totals[node], True)
     return size

@@ -1,0 +1,1 @@
+"""The forest for classes. Read `bagging.py`, `tree.py`, then the scans."""

@@ -1,0 +1,118 @@
+"""The arrays that the kernels for classes share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from python_impl.arrays import Floats, Integers
+from python_impl.encoding import MAX_LEVELS
+from python_impl.exact.compiled import kernel
+from python_impl.exact.forest.growing import Settings
+from python_impl.exact.forest.ordering import Ordering, make_ordering
+from python_impl.exact.forest.sampling import most_draws_of_a_row
+from python_impl.exact.forest.table import MAX_COUNTED_VALUES, Table, index_table
+from python_impl.exact.quicksort import STACK_SIZE
+
+MAX_ENUMERATED_LEVELS = 10  # up to here, R tries every set of levels
+_COUNT_BITS = 20
+_MAX_CLASSES = 2 ** (32 - _COUNT_BITS)
+
+
+class Split(NamedTuple):
+    score: float
+    feature: int
+    low: int  # code of the last value that goes left; for a factor, one bit per level that does
+    high: int  # code of the first value that goes right
+
+
+class Training(NamedTuple):
+    table: Table
+    classes: Integers
+    weights: Floats  # by class and times drawn
+    whole_weights: bool  # then every sum is exact, and the order of rows has no effect
+    mtry: int
+    nodesize: int
+
+
+class Workspace(NamedTuple):
+    """Scratch space for one tree at a time."""
+
+    cases: Integers  # each node's cases lie together
+    spare_cases: Integers
+    spans: Integers  # by node: where its cases start and stop
+    totals: Floats  # by node and class
+    pool: Integers
+    ordering: Ordering
+    counts: Integers  # by value and class
+    left: Floats  # by class
+    right: Floats
+    level_totals: Floats  # by level and class
+    subset_totals: Floats  # by set of levels and class
+    level_order: Integers
+    shares: Floats
+    sort_stack: Integers
+
+
+@kernel
+def pack_case(row: int, class_: int, times_drawn: int) -> int:
+    """A case is a drawn row in one word, so that a scan reads nothing else from far away."""
+    return (row << 32) | (class_ << _COUNT_BITS) | times_drawn
+
+
+@kernel
+def class_of(case: int) -> np.uint32:
+    return np.uint32(np.uint32(case) >> _COUNT_BITS)
+
+
+@kernel
+def count_of(case: int) -> int:
+    return case & ((1 << _COUNT_BITS) - 1)
+
+
+@kernel
+def weight_of(case: int, weights: Floats) -> float:
+    return float(weights[class_of(case), np.uint32(count_of(case))])
+
+
+def make_training(
+    x: Floats, levels: Integers, y: Integers, classwt: Floats | None, settings: Settings
+) -> Training:
+    sizes, most_draws = np.bincount(y), most_draws_of_a_row(settings.sampling)
+    if len(sizes) > _MAX_CLASSES or most_draws >= 2**_COUNT_BITS:
+        raise ValueError(
+            f"The limits are {_MAX_CLASSES:,} classes, and weights that draw no row half a million "
+            "times for one tree."
+        )
+    priors = sizes if classwt is None else classwt
+    # By default these are 1, give or take a rounding error that matters.
+    class_weights = priors / priors.cumsum()[-1] * len(y) / sizes
+    whole_weights = bool((class_weights == 1).all())
+    weights = np.zeros((len(sizes), most_draws + 1))
+    weights[:, 1:] = class_weights[:, None]
+    return Training(
+        table=index_table(x, levels, ties_as_r=not whole_weights),
+        classes=y.astype(np.uint32),
+        weights=weights.cumsum(axis=1),  # R adds the weight once per draw
+        whole_weights=whole_weights,
+        mtry=settings.mtry,
+        nodesize=settings.nodesize,
+    )
+
+
+def make_workspace(features: int, rows: int, classes: int, nodes: int) -> Workspace:
+    return Workspace(
+        cases=np.zeros(rows + 1, np.int64),
+        spare_cases=np.zeros(rows + 1, np.int64),
+        spans=np.zeros((nodes, 2), np.uint32),
+        totals=np.zeros((nodes, classes)),
+        pool=np.zeros(features, np.uint32),
+        ordering=make_ordering(rows),
+        counts=np.zeros((MAX_COUNTED_VALUES, classes), np.uint32),
+        left=np.zeros(classes),
+        right=np.zeros(classes),
+        level_totals=np.zeros((MAX_LEVELS, classes)),
+        subset_totals=np.zeros((2 ** (MAX_ENUMERATED_LEVELS - 1), classes)),
+        level_order=np.zeros(MAX_LEVELS, np.int64),
+        shares=np.zeros(MAX_LEVELS),
+        sort_stack=np.zeros(STACK_SIZE, np.int64),
+    )

@@ -1,0 +1,1 @@
+"""The forest for numbers. Read `bagging.py`, `tree.py`, then `search.py`."""
