@@ -1,17 +1,21 @@
 """The published figures, and the README's examples."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from examples import titanic
-from tests.support import MIXED, ROOT, real_table
+from tests.support import MIXED, ROOT, real_table, run_r
 
+SCRIPTS = ["penguins", "concrete", "credit", "sonar", "house_votes"]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
@@ -33,6 +37,28 @@ def test_titanics_out_of_fold_accuracies():
     stack = titanic.published_stack().fit(titanic.features(passengers), passengers["Survived"])
     accuracies = (stack.training_outputs_ == passengers[["Survived"]].to_numpy()).mean(axis=0)
     assert accuracies == pytest.approx([0.820, 0.826, 0.819, 0.798, 0.816], abs=0.015)
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_seeded_script_gives_the_same_in_python(r, name, monkeypatch):
+    script, table = ROOT / "examples" / "scripts" / name, real_table(f"{name}.csv")
+    run_r(
+        r,
+        f"""commandArgs <- function(...) "{table}"; source("{script}.R")
+        exactly <- function(x) if (is.factor(x)) as.character(x) else sprintf("%a", x)
+        writeLines(exactly(predicted), "predicted"); writeLines(exactly(importances), "importances")""",
+    )
+    monkeypatch.setattr(sys, "argv", [name, str(table)])
+    ours = runpy.run_path(f"{script}.py")
+    for what in ("predicted", "importances"):
+        own, theirs = np.ravel(ours[what], "F"), Path(what).read_text().splitlines()
+        assert own.tolist() == (theirs if own.dtype == object else [*map(float.fromhex, theirs)])
+
+
+def test_the_manual_shows_one_of_those_scripts():
+    page = (ROOT / "docs" / "matching-r.md").read_text(encoding="utf-8")
+    for suffix in ("R", "py"):
+        assert (ROOT / "examples" / "scripts" / f"penguins.{suffix}").read_text() in page
 
 
 @pytest.fixture

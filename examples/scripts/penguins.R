@@ -1,0 +1,8 @@
+library(randomForest)
+d <- na.omit(read.csv(commandArgs(trailingOnly = TRUE)[1], na.strings = c("", "NA")))
+d$y <- factor(d$y)
+set.seed(42)
+rows <- sample(nrow(d), 0.7 * nrow(d))
+forest <- randomForest(y ~ ., d[rows, ], importance = TRUE)
+predicted <- predict(forest, d[-rows, ])
+importances <- importance(forest)
