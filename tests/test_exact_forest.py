@@ -197,3 +197,15 @@ def test_new_text_is_coded_as_the_training_rows_were():
     table = pd.DataFrame({"g": ["p", "q", "r"] * 20})
     forest = RForestRegressor(5, random_state=1).fit(table, np.arange(60) % 3)
     assert forest.predict(table[2:3]) == pytest.approx([2])
+
+
+def test_settings_and_columns_as_r_users_write_them():
+    days = pd.Series(pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(30) ** 2, "D"))
+    X, y = pd.DataFrame({"day": days, "a": 1, "b": 2}), pd.cut(np.arange(30) * 7 % 11, 2)
+    forest = RForestClassifier(9, mtry=8 / 3, sampsize=0.7 * 29, random_state=1).fit(X, y)
+    again = RForestClassifier(9, mtry=3, sampsize=20, random_state=1)
+    assert_array_equal(again.fit(X.assign(day=days.dt.date), y.codes).votes(X), forest.votes(X))
+    is_second = forest.set_params(cutoff=[0.85, 0.15]).predict(X) == y.categories[1]
+    assert_array_equal(is_second, forest.predict_proba(X)[:, 1] > 0.15)
+    with pytest.raises(TypeError, match="replace"):
+        RForestClassifier(replace="FALSE").fit(X, y)

@@ -1,7 +1,7 @@
 """R's generator as a script uses it."""
 
 from collections.abc import Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.utils import check_scalar
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.encoding import levels_of
 from python_impl.exact import picks
+from python_impl.exact.moments import r_quantiles
 from python_impl.exact.stream import WORDS, set_seed
 
 _KIND_CODES = {"Rejection": 10403, "Rounding": 403}  # with Mersenne Twister and Inversion
@@ -66,7 +67,7 @@ class RRandom:
         self, n: int, size: float | None = None, replace: bool = False, prob: Any = None
     ) -> Integers:
         """R's `sample(n, size, replace, prob)`, as positions from 0. R rounds `size` down."""
-        check_scalar(n, "n", Integral, min_val=1)
+        n = int(check_scalar(n, "n", Real, min_val=1))
         chosen = np.empty(int(n if size is None else size), np.int64)
         rounds = self.sample_kind == "Rounding"
         if len(chosen) > n and not replace:
@@ -76,10 +77,10 @@ class RRandom:
                 self.stream, _shares(prob, n, chosen, replace), replace, rounds, chosen
             )
         elif n > _MOST_FOR_A_POOL and not replace and 2 * len(chosen) <= n:
-            picks.until_distinct(self.stream, int(n), rounds, chosen)
+            picks.until_distinct(self.stream, n, rounds, chosen)
         else:
             pool = np.arange(0 if replace else n)
-            picks.evenly(self.stream, int(n), pool, rounds, chosen)
+            picks.evenly(self.stream, n, pool, rounds, chosen)
         self.move_to(self.stream)
         return chosen
 
@@ -91,7 +92,7 @@ class RRandom:
             raise ValueError("Expected two or more values with none missing, and p from 0 to 1.")
         if column.dtype.kind in "iuf":
             steps = np.linspace(0, 1, min(5, len(column)))
-            cuts = np.unique(_quantiles(column.to_numpy(float), steps))
+            cuts = np.unique(r_quantiles(column.to_numpy(float), steps))
             column = pd.Series(np.searchsorted(cuts, column).clip(1))
         parts = []
         for level in levels_of(column, only_present=True):
@@ -112,11 +113,3 @@ def _shares(prob: Any, n: int, chosen: Integers, replace: bool) -> Floats:
     if np.count_nonzero(given) < (1 if replace else max(1, len(chosen))):
         raise ValueError("prob has too few numbers above 0.")
     return np.asarray(given / given.cumsum()[-1])
-
-
-def _quantiles(values: Floats, steps: Floats) -> Floats:
-    """R's default kind, with its rounding."""
-    ordered, places = np.sort(values), 1 + (len(values) - 1) * steps
-    low, high = (ordered[end(places).astype(int) - 1] for end in (np.floor, np.ceil))
-    part = places % 1
-    return np.asarray(np.where(low == high, low, (1 - part) * low + part * high))

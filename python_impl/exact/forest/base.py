@@ -1,5 +1,6 @@
 """What the two forest estimators share."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from itertools import islice
 from numbers import Integral, Real
@@ -75,14 +76,20 @@ class RForest(BaseEstimator):  # type: ignore[misc]
         weights = sample_weight
         if weights is not None:
             weights = _check_sample_weight(weights, frame, dtype=float, ensure_non_negative=True)
-        self.mtry_ = default_mtry if self.mtry is None else whole(self.mtry, "mtry", 1, features)
+        self.mtry_ = default_mtry if self.mtry is None else _rounded_mtry(self.mtry, features)
         settings = Settings(
             trees=whole(self.n_estimators, "n_estimators", 1),
             mtry=self.mtry_,
             nodesize=whole(self.nodesize, "nodesize", 1),
             maxnodes=None if self.maxnodes is None else whole(self.maxnodes, "maxnodes", 2),
-            importance=bool(self.importance),
-            sampling=plan_sampling(rows, sizes, strata, self.replace, weights),
+            importance=bool(check_scalar(self.importance, "importance", (bool, np.bool_))),
+            sampling=plan_sampling(
+                rows,
+                sizes,
+                strata,
+                check_scalar(self.replace, "replace", (bool, np.bool_)),
+                weights,
+            ),
         )
         is_shared = isinstance(self.random_state, RRandom)
         self.stream_ = self.random_state.stream.copy() if is_shared else set_seed(self._seed())
@@ -107,11 +114,15 @@ class RForest(BaseEstimator):  # type: ignore[misc]
         return int(check_random_state(self.random_state).randint(MAX_SEED))
 
 
-def whole(value: Any, name: str, least: int, most: int | None = None) -> int:
-    """R's scripts write `500` for a double, so a float will do if it is whole."""
-    if isinstance(value, Real) and float(value).is_integer():
-        value = int(float(value))
-    return int(check_scalar(value, name, Integral, min_val=least, max_val=most))
+def whole(value: Any, name: str, least: int) -> int:
+    """Rounded down, as R does."""
+    return int(check_scalar(value, name, Real, min_val=least))
+
+
+def _rounded_mtry(mtry: float, features: int) -> int:
+    if check_scalar(mtry, "mtry", Real, min_val=0.5) > features:
+        warnings.warn(f"mtry is {mtry}; as in R, it is lowered to {features}.", stacklevel=5)
+    return max(1, min(features, round(mtry)))
 
 
 def by_level(given: Any, levels: list[Any], name: str) -> Floats:
@@ -120,7 +131,7 @@ def by_level(given: Any, levels: list[Any], name: str) -> Floats:
         if {*given.keys()} != {*levels}:
             raise ValueError(f"{name} names {[*given.keys()]}; expected each of {levels}.")
         given = [given[level] for level in levels]
-    values = np.asarray(given, float)
+    values = np.asarray([] if isinstance(given, str) else given, float)
     if values.shape != (len(levels),) or not (np.isfinite(values) & (values > 0)).all():
         raise ValueError(f"{name} must hold a number above 0 for each of {levels}.")
     return values

@@ -67,14 +67,9 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
         self.levels_, codes = checked_classes(frame, y)
         self.classes_, levels = np.sort(self.levels_), self.levels_.tolist()
         classwt = None if self.classwt is None else by_level(self.classwt, levels, "classwt")
-        self.cutoff_ = (
-            np.empty(0) if self.cutoff is None else by_level(self.cutoff, levels, "cutoff")
-        )
-        if self.cutoff_.astype(np.longdouble).sum().astype(float) > 1:
-            raise ValueError("cutoff must sum to at most 1.")
 
         def grow(stream: Array, x: Floats, counts: Integers, settings: Any) -> Grown:
-            return grow_for_classes(stream, x, counts, codes, settings, classwt, self.cutoff_)
+            return grow_for_classes(stream, x, counts, codes, settings, classwt, self._cutoff())
 
         sizes, of_row = self._strata(self.levels_[codes], strata)
         grown = self._grow(
@@ -106,22 +101,31 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
     def _picked(self, votes: Integers) -> Integers:
         is_shared = isinstance(self.random_state, RRandom)
         stream = self.random_state.unsaved_stream if is_shared else self.stream_.copy()
-        if stream.shape != (WORDS + 1,) or len(self.cutoff_) not in (0, votes.shape[1]):
+        if stream.shape != (WORDS + 1,) or len(self.levels_) != votes.shape[1]:
             raise ValueError("The stored forest is damaged.")
-        ballot = make_ballot(votes, len(self.trees_), self.cutoff_)
+        ballot = make_ballot(votes, len(self.trees_), self._cutoff())
         tally_and_pick(stream, ballot)
         return ballot.picked
+
+    def _cutoff(self) -> Floats:
+        """Read at each use, so that a new one is R's `predict(forest, cutoff = ...)`."""
+        if self.cutoff is None:
+            return np.empty(0)
+        cutoff = by_level(self.cutoff, self.levels_.tolist(), "cutoff")
+        if float(cutoff.astype(np.longdouble).sum()) > 1:
+            raise ValueError("cutoff must sum to at most 1.")
+        return cutoff
 
     def _strata(self, labels: Array, strata: Any) -> tuple[Integers | None, Integers | None]:
         given = self.sampsize
         if given is None or (not hasattr(given, "keys") and np.size(given) == 1):
-            size = None if given is None else whole(np.floor(np.ravel(given)[0]), "sampsize", 2)
+            size = None if given is None else whole(np.ravel(given)[0], "sampsize", 2)
             return None if size is None else np.array([size]), None  # R then ignores `strata`
         column = pd.Series(labels if strata is None else strata)
         if len(column) != len(labels) or column.hasnans:
             raise ValueError("strata must have a value for each row.")
         names = self.levels_.tolist() if strata is None else levels_of(column, only_present=True)
-        sizes = [whole(size // 1, "sampsize", 1) for size in by_level(given, names, "sampsize")]
+        sizes = [whole(size, "sampsize", 1) for size in by_level(given, names, "sampsize")]
         return np.array(sizes), pd.Index(names).get_indexer(column)
 
     def _keep_out_of_bag(self, grown: Grown, codes: Integers) -> None:

@@ -56,9 +56,7 @@ class RForestRegressor(RegressorMixin, RForest):  # type: ignore[misc]
         target = checked_numbers(frame, y)
         if self.sampsize is not None and np.ndim(self.sampsize):
             raise ValueError("For numbers, sampsize is one number: R has strata only for classes.")
-        sizes = (
-            None if self.sampsize is None else np.array([whole(self.sampsize // 1, "sampsize", 1)])
-        )
+        sizes = None if self.sampsize is None else np.array([whole(self.sampsize, "sampsize", 1)])
 
         def grow(stream: Array, x: Floats, levels: Integers, settings: Settings) -> Grown:
             return grow_for_numbers(stream, x, levels, target, settings)

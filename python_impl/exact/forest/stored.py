@@ -22,7 +22,6 @@ class Forest:
             "replace": True,
             "trees_": trees,
             "stream_": old["stream"],
-            "cutoff_": np.empty(0),
             "importance_": old["gini_importance"][:, None],
             "importance_sd_": np.empty((len(trees.levels), 0)),
         }
