@@ -1,0 +1,1 @@
+"""R formulas: parsed as data, never run as code."""

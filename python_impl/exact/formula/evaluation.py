@@ -1,0 +1,250 @@
+"""Work out a formula's variables on a table. Only the functions listed here exist."""
+
+import inspect
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from python_impl.collation import in_level_order
+from python_impl.encoding import as_days
+from python_impl.exact.formula import bases
+from python_impl.exact.formula.syntax import Call, Constant, Expression, Name, as_character
+
+_NAMED_CONSTANTS = {"T": True, "F": False, "pi": np.pi}
+_PACKAGES = ("base::", "stats::", "splines::")
+_LONGEST_RANGE = 10**6
+
+
+class UnknownFunction(ValueError):
+    """The formula is R's, but uses something that is not ported."""
+
+
+def label_of(value: Any) -> str:
+    """What R calls it as a level."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    return str(as_character(float(value)) if isinstance(value, float | np.floating) else value)
+
+
+def as_factor(column: pd.Series) -> pd.Series:
+    """With levels that are text, in R's order."""
+    given = column.astype("category").cat
+    values = given.categories
+    if column.dtype.kind == "b":
+        values = pd.Index([False, True])
+    elif column.dtype != "category":
+        values = pd.Index(in_level_order(values))
+    places, levels = pd.Index([*map(label_of, values)], dtype="str").factorize()
+    codes = np.append(places[values.get_indexer(given.categories)], -1)[given.codes]
+    return pd.Series(pd.Categorical.from_codes(codes, levels, given.ordered), column.index)
+
+
+def _is_levelled(value: Any) -> bool:
+    return isinstance(value, pd.Series) and value.dtype.kind not in "biuf"
+
+
+def _numbers(value: Any) -> Any:
+    if _is_levelled(value) or isinstance(value, str):
+        raise ValueError("it does arithmetic on a factor or on text")
+    if isinstance(value, pd.DataFrame) and value.shape[1] == 1:
+        value = value.iloc[:, 0]
+    return value.astype(float) if hasattr(value, "astype") else np.float64(value)
+
+
+def _factor(x: pd.Series, levels: Any = None, labels: Any = None, ordered: Any = None) -> Any:
+    factor = as_factor(x).cat.remove_unused_categories()
+    if levels is not None:
+        factor = factor.cat.set_categories([*map(label_of, np.atleast_1d(levels))])
+    if labels is not None:
+        factor = factor.cat.rename_categories([*map(label_of, np.atleast_1d(labels))])
+    return factor if ordered is None else factor.cat.set_categories(factor.cat.categories, ordered)
+
+
+def _relevel(x: pd.Series, ref: Any) -> pd.Series:
+    levels = list((factor := as_factor(x)).cat.categories)
+    is_known = ref in levels if isinstance(ref, str) else ref in range(1, len(levels) + 1)
+    if factor.cat.ordered or not is_known:
+        raise ValueError(f"relevel() needs an unordered factor with the level {ref!r}")
+    first = ref if isinstance(ref, str) else levels[int(ref) - 1]
+    return factor.cat.reorder_categories(sorted(levels, key=first.__ne__))
+
+
+def _as_numeric(x: Any) -> Any:
+    if isinstance(x, pd.Series) and x.dtype == "category":
+        return (x.cat.codes + 1.0).where(x.notna())
+    return pd.to_numeric(x, errors="coerce").astype(float)
+
+
+def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def compared(left: Any, right: Any) -> Any:
+        is_missing = pd.isna(left) | pd.isna(right)
+        sides = [left, right]
+        if any(_is_levelled(side) or isinstance(side, str) for side in sides):
+            is_equality = compare in (operator.eq, operator.ne)
+            if not (
+                is_equality or any(getattr(getattr(s, "dtype", 0), "ordered", 0) for s in sides)
+            ):
+                raise ValueError("only numbers and ordered factors are greater or less")
+            sides = [as_factor(s) if isinstance(s, pd.Series) else label_of(s) for s in sides]
+            sides = [
+                s.astype("str") if is_equality and isinstance(s, pd.Series) else s for s in sides
+            ]
+        else:
+            sides = [*map(_numbers, sides)]
+        answer = compare(*sides)
+        return (
+            answer.astype("boolean").mask(is_missing) if isinstance(answer, pd.Series) else answer
+        )
+
+    return compared
+
+
+def _truth(value: Any) -> Any:
+    return _comparison(operator.ne)(value, 0.0)
+
+
+def _if_else(test: pd.Series, yes: Any, no: Any) -> pd.Series:
+    yes, no = (_as_numeric(v) if getattr(v, "dtype", 0) == "category" else v for v in (yes, no))
+    holds = _truth(test)
+    return pd.Series(np.where(holds.fillna(False), yes, no), test.index).mask(holds.isna())
+
+
+def _is_in(x: pd.Series, table: Any) -> pd.Series:
+    return as_factor(x).isin([*map(label_of, np.atleast_1d(table))])
+
+
+def _range(first: float, last: float) -> Any:
+    if np.ndim(first) or not abs(last - first) < _LONGEST_RANGE:
+        raise ValueError("inside a function, `:` takes two numbers")
+    return first + np.sign(last - first) * np.arange(abs(last - first) + 1e-10)
+
+
+def _arithmetic(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *values: function(*map(_numbers, values))
+
+
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "*": np.multiply, "/": np.divide, "^": np.power, "%%": np.mod, "%/%": np.floor_divide,
+    "sqrt": np.sqrt, "exp": np.exp, "abs": np.abs, "log1p": np.log1p, "log2": np.log2,
+    "log10": np.log10, "sin": np.sin, "cos": np.cos, "floor": np.floor, "ceiling": np.ceil,
+    "+": lambda a, b=0: a + b,
+    "-": lambda a, b=None: -a if b is None else a - b,
+    "pmin": lambda a, b: np.minimum(a, b),
+    "pmax": lambda a, b: np.maximum(a, b),
+}  # fmt: skip
+_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", ">": "gt", "<=": "le", ">=": "ge"}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(["(", "I", "offset"], lambda x: x),
+    **{name: _arithmetic(function) for name, function in _ARITHMETIC.items()},
+    **{sign: _comparison(getattr(operator, name)) for sign, name in _COMPARISONS.items()},
+    "log": lambda x, base=np.e: np.log(_numbers(x)) / np.log(base),
+    "&": lambda a, b: _truth(a) & _truth(b),
+    "|": lambda a, b: _truth(a) | _truth(b),
+    "!": lambda x: ~_truth(x),
+    "%in%": _is_in,
+    ":": _range,
+    "c": lambda *items, **named: np.hstack([*items, *named.values()]),
+    "list": lambda **items: {name: np.atleast_1d(item) for name, item in items.items()},
+    "cbind": lambda *items, **named: pd.concat([*map(_numbers, [*items, *named.values()])], axis=1),
+    "is.na": lambda x: x.isna(),
+    "ifelse": _if_else,
+    "as.numeric": _as_numeric,
+    "as.integer": lambda x: np.trunc(_as_numeric(x)),
+    "as.factor": lambda x: x if x.dtype == "category" else _factor(x),
+    "factor": _factor,
+    "ordered": lambda x, levels=None, labels=None: _factor(x, levels, labels, ordered=True),
+    "relevel": _relevel,
+}
+_LEARNING: dict[str, Any] = {
+    "scale": bases.scale,
+    "poly": bases.poly,
+    "ns": bases.ns,
+    "bs": bases.bs,
+}
+
+
+@dataclass
+class Memory:
+    """What the training rows taught, to be replayed on new ones."""
+
+    arguments: dict[Call, dict[str, Any]] = field(default_factory=dict)
+    levels: dict[Expression, pd.CategoricalDtype] = field(default_factory=dict)
+
+
+def evaluate(expression: Expression, table: pd.DataFrame, memory: Memory) -> Any:
+    """A Series, a frame for a matrix, or a constant. What `memory` lacks is learnt into it."""
+    if isinstance(expression, Constant):
+        return (
+            np.array(expression.value) if isinstance(expression.value, tuple) else expression.value
+        )
+    if isinstance(expression, Name):
+        value = _column(expression.text, table)
+    else:
+        value = _called(expression, table, memory)
+    if expression in memory.levels and isinstance(value, pd.Series):
+        learnt, factor = memory.levels[expression], as_factor(value)
+        unseen = factor.cat.categories.difference(learnt.categories, sort=False)
+        return factor.cat.set_categories(learnt.categories.append(unseen), learnt.ordered)
+    if getattr(value, "dtype", None) == "category":
+        memory.levels[expression] = as_factor(value).dtype
+    return value
+
+
+def _column(name: str, table: pd.DataFrame) -> Any:
+    if name not in table:
+        if name in _NAMED_CONSTANTS:
+            return _NAMED_CONSTANTS[name]
+        raise ValueError(f"The formula names {name!r}, which is no column of the table.")
+    column = table[name].infer_objects()
+    if column.dtype == object and pd.api.types.infer_dtype(column) == "boolean":
+        return column.astype("boolean")
+    return pd.Series(as_days(column), column.index) if column.dtype.kind in "Mm" else column
+
+
+def _called(call: Call, table: pd.DataFrame, memory: Memory) -> Any:
+    name = (
+        call.function.partition("::")[2] if call.function.startswith(_PACKAGES) else call.function
+    )
+    function = _FUNCTIONS.get(name) or _LEARNING.get(name)
+    if function is None:
+        known = ", ".join(sorted(n for n in [*_FUNCTIONS, *_LEARNING] if n[0].isalpha()))
+        raise UnknownFunction(
+            f"The formula uses {name}(), which is not supported. These are: {known}."
+        )
+    values = [evaluate(argument, table, memory) for argument in call.arguments]
+    try:
+        given, named = _matched(function, call.keywords or [""] * len(values), values)
+        with np.errstate(all="ignore"):
+            if name not in _LEARNING:
+                return function(*given, **named)
+            named["x"] = _numbers(named["x"])
+            columns, memory.arguments[call] = function(**named | memory.arguments.get(call, {}))
+            return pd.DataFrame(columns, table.index)
+    except (ValueError, TypeError, AttributeError, LookupError) as error:
+        kind = UnknownFunction if isinstance(error, UnknownFunction) else ValueError
+        raise kind(f"{call} cannot be worked out: {error}") from None
+
+
+def _matched(function: Any, keywords: Any, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+    """As R matches arguments: by the start of their names, and the rest in order."""
+    given = [value for keyword, value in zip(keywords, values, strict=True) if not keyword]
+    named = {k.replace(".", "_"): v for k, v in zip(keywords, values, strict=True) if k}
+    parameters = inspect.signature(function).parameters
+    if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters.values()):
+        return given, named
+    matched = {}
+    for keyword, value in named.items():
+        fitting = (
+            [keyword] if keyword in parameters else [p for p in parameters if p.startswith(keyword)]
+        )
+        if len(fitting) != 1:
+            raise UnknownFunction(f"the argument {keyword!r} is not supported")
+        matched[fitting[0]] = value
+    free = [name for name in parameters if name not in matched]
+    if len(given) > len(free):
+        raise UnknownFunction("it has too many arguments")
+    return [], matched | dict(zip(free, given, strict=False))
