@@ -8,7 +8,12 @@ from parity.errors import InputError, ParityError, RUnusableError
 
 if TYPE_CHECKING:
     from parity import recipes, testing
-    from python_impl.exact.estimators import RForestClassifier, RForestRegressor, RGlmClassifier
+    from python_impl.exact.estimators import (
+        RForestClassifier,
+        RForestRegressor,
+        RGlm,
+        RGlmClassifier,
+    )
     from python_impl.exact.random import RRandom
     from python_impl.stack import Stack
 
@@ -17,6 +22,7 @@ __all__ = [
     "ParityError",
     "RForestClassifier",
     "RForestRegressor",
+    "RGlm",
     "RGlmClassifier",
     "RRandom",
     "RUnusableError",
@@ -34,7 +40,8 @@ __all__ = [
 _LATE = {
     "RForestClassifier": "python_impl.exact.forest.classifier",
     "RForestRegressor": "python_impl.exact.forest.regressor",
-    "RGlmClassifier": "python_impl.exact.glm",
+    "RGlmClassifier": "python_impl.exact.glm.classifier",
+    "RGlm": "python_impl.exact.glm.regressor",
     "RRandom": "python_impl.exact.random",
     "Stack": "python_impl.stack",
 }

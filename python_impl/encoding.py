@@ -94,11 +94,6 @@ class Encoding:
         names = ["(Intercept)"]
         for at, name in enumerate(self.names):
             names += [f"{name}={v}" for v in self.levels[at][1:]] if at in self.levels else [name]
-        taken: set[str] = set()
-        for at in range(len(names)):
-            while names[at] in taken:  # a column may be called (Intercept), or g=b
-                names[at] = f"`{names[at]}`"
-            taken.add(names[at])
         return names
 
     def _codes(self, at: int, column: pd.Series) -> Floats:

@@ -36,6 +36,14 @@ class Fitted:
             seen = softmax(margins if margins.ndim > 1 else np.outer(margins, [0, 1]), axis=1)
         else:
             seen = self.predict(X)[:, None] == self.classes_seen
+        return self._for_every_class(seen)
+
+    def stacking_output(self, X: Any) -> Floats:
+        if hasattr(self.estimator, "stacking_output"):
+            return self._for_every_class(self.estimator.stacking_output(X))
+        return self.probabilities(X)
+
+    def _for_every_class(self, seen: Array) -> Floats:
         everyone = np.zeros((len(seen), self.class_count))
         everyone[:, self.classes_seen] = seen
         return everyone

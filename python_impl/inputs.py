@@ -43,18 +43,24 @@ def checked_frame(estimator: Any, X: Any, fitting: bool) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame) or X.empty:
         return pd.DataFrame(validate_data(estimator, X, reset=fitting, dtype=float))
     validate_data(estimator, X, reset=fitting, skip_check_array=True)
-    return X.infer_objects()
+    frame = X.infer_objects()
+    for at in np.flatnonzero(frame.dtypes == "object"):
+        if pd.api.types.infer_dtype(frame.iloc[:, at]) == "date":
+            frame.isetitem(at, pd.to_datetime(frame.iloc[:, at]))
+    return frame
 
 
-def checked_classes(X: pd.DataFrame, y: Any) -> tuple[Array, Integers]:
+def checked_classes(X: Any, y: Any) -> tuple[Array, Integers]:
     """The labels in R's level order, and each row's place among them."""
-    labels = column_or_1d(y, warn=True)
+    is_factor = getattr(y, "dtype", None) == "category"
+    labels = np.asarray(y) if is_factor else column_or_1d(y, warn=True)
     if labels.dtype.kind not in "biu":
         if pd.isna(labels).any():
             raise ValueError("y has a missing value (NaN). Leave those rows out.")
-        check_classification_targets(check_array(labels, ensure_2d=False, dtype=None))
+        if not is_factor:
+            check_classification_targets(check_array(labels, ensure_2d=False, dtype=None))
     check_consistent_length(X, labels)
-    column = pd.Series(y if getattr(y, "dtype", None) == "category" else labels)
+    column = pd.Series(y if is_factor else labels)
     levels = np.array(levels_of(column, only_present=True), dtype=labels.dtype)
     if len(levels) < 2:
         raise ValueError(f"y has only one class, {levels[0]}; at least two are needed.")

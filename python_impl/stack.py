@@ -187,7 +187,7 @@ class Stack(BaseEstimator):  # type: ignore[misc]
             return np.asarray(getattr(model.estimator, "regressor_", model.estimator).predict(X))
         if self.output == "label" or not self.class_count_:
             return model.predict(X).astype(float)
-        return model.probabilities(X)[:, self.level_order_[self.class_count_ == 2 :]]
+        return model.stacking_output(X)[:, self.level_order_[self.class_count_ == 2 :]]
 
     def _prepared_layer(self, X: Any, y: Array) -> Layer:
         if self.prepare is None:

@@ -1,4 +1,4 @@
-# The two models, and the original protocol. The target is the factor `y`.
+# The two models, and the original protocol. The target is `y`.
 
 suppressPackageStartupMessages(library(randomForest))
 
@@ -6,10 +6,14 @@ features_of <- function(d) {
   d[names(d) != "y"]
 }
 
-# R's default gives ordered factors polynomials: the same model, in other columns than a port's.
 fit_glm <- function(train) {
-  before <- options(matprod = "internal", contrasts = c("contr.treatment", "contr.treatment"))
+  before <- options(matprod = "internal")
   on.exit(options(before))
+  if (is.numeric(train$y)) {
+    return(glm(y ~ ., family = gaussian, data = train))
+  }
+  # R's default gives ordered factors polynomials: the same model, in other columns than a port's.
+  before <- c(before, options(contrasts = c("contr.treatment", "contr.treatment")))
   glm(y ~ ., family = binomial, data = train)
 }
 

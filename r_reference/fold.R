@@ -4,11 +4,10 @@
 node_table <- function(forest) {
   trees <- forest$forest
   used <- row(trees$bestvar) <= rep(trees$ndbigtree, each = nrow(trees$bestvar))
+  left <- if (is.null(trees$treemap)) trees$leftDaughter else trees$treemap[, 1, ]
   list(
     sizes = trees$ndbigtree,
-    nodes = cbind(
-      trees$treemap[, 1, ][used], trees$bestvar[used], trees$xbestsplit[used], trees$nodepred[used]
-    )
+    nodes = cbind(left[used], trees$bestvar[used], trees$xbestsplit[used], trees$nodepred[used])
   )
 }
 
@@ -16,11 +15,11 @@ forest_arm <- function(train, test, seed, trees, stages = list(), fits = list())
   set.seed(seed)
   forest <- fit_forest(train, trees)
   x <- features_of(test)
-  labels <- predict(forest, x) # first: a second predict() would settle ties with later draws
+  made <- predict(forest, x) # first: a second predict() would settle ties with later draws
   list(
-    values = as.numeric(labels) - 1,
-    probabilities = unclass(predict(forest, x, type = "prob")),
-    counts = four_counts(labels, test$y),
+    values = as.numeric(made) - is.factor(made),
+    probabilities = if (is.factor(made)) unclass(predict(forest, x, type = "prob")),
+    counts = if (nlevels(made) == 2) four_counts(made, test$y),
     stages = stages,
     trees = node_table(forest),
     fits = c(fits, list(forest_facts(forest))),
@@ -35,26 +34,45 @@ added_column <- function(stacked, d) {
   as.numeric(stacked[[added]])
 }
 
+# With more than two classes, one for each against all others.
+fit_glms <- function(train) {
+  if (nlevels(train$y) < 3) {
+    return(list(fit_glm(train)))
+  }
+  lapply(levels(train$y), function(class) {
+    train$y <- factor(train$y == class, c(FALSE, TRUE))
+    fit_glm(train)
+  })
+}
+
+glm_outputs <- function(d, models) {
+  matrix(vapply(models, function(m) added_column(stacking(d, m), d), numeric(nrow(d))), nrow(d))
+}
+
 stack_arm <- function(train, test, seed, trees) {
-  model <- fit_glm(train)
-  stacked_train <- stacking(train, model)
-  stacked_test <- stacking(test, model)
+  models <- fit_glms(train)
+  stacked <- function(d) {
+    if (length(models) == 1) stacking(d, models[[1]]) else cbind(d, stacking = glm_outputs(d, models))
+  }
+  stacked_train <- stacked(train)
+  stacked_test <- stacked(test)
+  first <- models[[1]]
   stages <- list(
-    design = model.matrix(delete.response(terms(model)), test, model$contrasts, model$xlevels),
-    glm = added_column(stacked_test, test),
+    # In other contrasts, the same model has other columns.
+    design = if (all(unlist(first$contrasts) == "contr.treatment")) {
+      model.matrix(delete.response(terms(first)), test, first$contrasts, first$xlevels)
+    },
+    glm = glm_outputs(test, models),
     stacking = data.matrix(features_of(stacked_train))
   )
-  # A script's own glm may code its factors in another way, and still be the same model.
-  if (!identical(unique(c("contr.treatment", unlist(model$contrasts))), "contr.treatment")) {
-    stages$design <- NULL
-  }
-  forest_arm(stacked_train, stacked_test, seed, trees, stages, list(linear_facts(model)))
+  stages <- Filter(Negate(is.null), stages)
+  forest_arm(stacked_train, stacked_test, seed, trees, stages, lapply(models, linear_facts))
 }
 
 # The formula interface cannot find columns with odd names, and two names are taken.
 with_plain_names <- function(d, target) {
   given <- names(d)
-  plain <- grepl("^[A-Za-z][A-Za-z0-9._]*$", given, perl = TRUE) & !given %in% c("y", "stacking")
+  plain <- grepl("^[A-Za-z][A-Za-z0-9._]*$", given, perl = TRUE) & given != "y" & !startsWith(given, "stacking")
   plain[plain] <- given[plain] == make.names(given[plain])
   names(d) <- ifelse(given == target, "y", ifelse(plain, given, paste0(".x", seq_along(d), ".")))
   d

@@ -1,13 +1,14 @@
 # What the exact port is held against.
 
+# Text is sorted as on a desktop, whatever the locale of the machine that runs the tests.
+icuSetCollate(locale = "en_US")
+
 tree_of <- function(k, forest) {
   is_stump <- forest$forest$ndbigtree[k] == 1 # on which getTree() stops
   if (is_stump) cbind(0, 0, 0, 0, -1, forest$forest$nodepred[1, k]) else getTree(forest, k) + 0
 }
 
 whole_forest <- function(train, test, seed, settings) {
-  icuSetCollate(locale = "en_US")
-  on.exit(icuSetCollate(locale = "none"))
   set.seed(seed)
   forest <- suppressWarnings(do.call(randomForest, c(list(features_of(train), train$y), settings)))
   x <- features_of(test)
@@ -43,8 +44,6 @@ quick_order <- function(x) {
 }
 
 english_order <- function(texts) {
-  icuSetCollate(locale = "en_US")
-  on.exit(icuSetCollate(locale = "none"))
   sort(texts)
 }
 
@@ -59,4 +58,54 @@ write_every_way <- function(d, folder) {
   write.csv2(d, path("t2.csv"), row.names = FALSE)
   write.table(d, path("t.txt"))
   write.table(d, path("t.tsv"), sep = "\t", row.names = FALSE)
+}
+
+# A fit as summary() knows it, and how far that moves when the rows are reversed.
+glm_facts <- function(train, test, formula, family, link, weighted) {
+  library(splines)
+  facts <- function(d) {
+    given <- if (weighted) d$w
+    model <- if (family == "lm") {
+      lm(as.formula(formula, environment()), d, weights = given)
+    } else {
+      glm(as.formula(formula, environment()), get(family)(link), d, weights = given)
+    }
+    summed <- summary(model)
+    table <- coef(summed)[match(names(coef(model)), rownames(coef(summed))), , drop = FALSE]
+    list(
+      names = names(coef(model)), matrix = model.matrix(model), table = table,
+      predicted = tryCatch(predict(model, test, type = "response"), error = function(e) NULL),
+      dropped = length(model$na.action), iterations = if (family == "lm") NULL else model$iter,
+      totals = c(deviance(model), AIC(model), df.residual(model), summed$dispersion, model$null.deviance)
+    )
+  }
+  both <- function() list(fit = facts(train), reversed = facts(train[rev(seq_len(nrow(train))), ]))
+  tryCatch(suppressWarnings(both()), error = function(e) list(error = conditionMessage(e)))
+}
+
+# Each glm and lm that a help page's examples fit, with its formula, table and summary.
+fits_on_help_page <- function(topic, folder) {
+  fits <- list()
+  keeping <- function(original) {
+    function(...) {
+      call <- match.call(original, sys.call())
+      call[[1]] <- original
+      model <- eval(call, parent.frame())
+      table <- get_all_vars(formula(model), eval(call$data, parent.frame()))
+      path <- file.path(folder, paste0(length(fits), ".rds"))
+      saveRDS(do.call(data.frame, table), path)
+      fits[[length(fits) + 1]] <<- list(
+        formula = paste(deparse(formula(model)), collapse = ""), path = path,
+        family = if (inherits(model, "glm")) family(model)$family else "lm", link = family(model)$link,
+        names = rownames(coef(summary(model))), table = coef(summary(model)), aic = AIC(model)
+      )
+      model
+    }
+  }
+  scope <- list2env(list(glm = keeping(stats::glm), lm = keeping(stats::lm)), parent = globalenv())
+  pdf(NULL)
+  on.exit(dev.off())
+  code <- example(topic, character.only = TRUE, give.lines = TRUE)
+  for (line in parse(text = code)) suppressWarnings(try(capture.output(eval(line, scope)), TRUE))
+  fits
 }

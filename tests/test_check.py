@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -98,11 +99,13 @@ def test_the_command_gives_the_answer_first_and_the_same_result_with_any_jobs(cl
     assert one | {"fit_seconds": None} == two | {"fit_seconds": None}
 
 
-def test_check_and_compare_fit_the_same_forests_on_the_same_folds(r):
-    in_r = parity.compare(MIXED, "y", engine="exact", **QUICK).engines["r"].arms
-    models = parity.check(MIXED, "y", metric="recall", **ONCE).models
+@pytest.mark.parametrize(("classes", "metric"), [("ab", "recall"), ("abc", "recall"), ("", "rmse")])
+def test_check_and_compare_fit_the_same_forests_on_the_same_folds(r, classes, metric):
+    table = make_table(classes=[*classes])
+    in_r = parity.compare(table, "y", engine="exact", **QUICK).engines["r"].arms
+    models = parity.check(table, "y", metric=metric, recipe="glm-forest", **ONCE).models
     for arm, model in [("forest", "forest"), ("stack", "stack-in-sample")]:
-        assert models[model].folds == [fold.recall for fold in in_r[arm].folds]
+        assert models[model].folds == pytest.approx([getattr(f, metric) for f in in_r[arm].folds])
 
 
 @pytest.mark.parametrize("kind", NO_GAIN)
@@ -137,8 +140,8 @@ def test_models_that_all_predict_one_class_are_inconclusive():
 def test_the_target_picks_the_recipe_unless_the_task_is_given():
     table = make_table(classes=(1, 2, 3)).astype({"y": int})
     result = parity.check(table, "y", **ONCE)
-    assert (result.recipe, "taken for classes" in result.notes[0]) == ("oof-boost", True)
-    assert list(result.importances) == [
+    assert (result.recipe, "taken for classes" in result.notes[0]) == ("glm-forest", True)
+    assert list(parity.check(table, "y", recipe="oof-boost", **ONCE).importances) == [
         "extra-trees",
         "random-forest",
         "adaboost",
@@ -210,6 +213,12 @@ def test_ordinary_scikit_learn_recipes_meet_a_factor_and_give_the_same_result_tw
     stack = parity.Stack(**plain | settings)
     first, second = (parity.check(MIXED, "y", recipe=stack, **ONCE) for _ in range(2))
     assert first == second
+
+
+def test_without_xgboost_its_recipe_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    with pytest.raises(parity.InputError, match="pip install xgboost"):
+        parity.check(MIXED, "y", recipe="oof-boost")
 
 
 def test_a_models_warnings_become_one_note():

@@ -30,6 +30,16 @@ def test_real_tables(name):
         assert sum(vars(engine.arms["stack"].confusion).values()) == result.data.rows
 
 
+@pytest.mark.parametrize("name", ["concrete", "penguins"])
+def test_the_experiment_on_numbers_and_on_three_classes(name):
+    result = parity.compare(real_table(f"{name}.csv"), "y", trees=10, folds=5)
+    exact = result.engines["exact"].arms
+    assert exact["forest"].parity.status == "identical"
+    assert exact["stack"].parity.status == "identical" or exact["stack"].parity.equal_when_fed
+    assert result.status in ("identical", "equivalent")
+    assert result.engines["sklearn"].first_difference == "forest"
+
+
 def test_a_glm_on_which_r_differs_from_itself_is_not_held_against_the_port():
     result = parity.compare(real_table("house_votes.csv"), "y", engine="exact", trees=5, folds=3)
     judgement = result.engines["exact"].arms["stack"].parity

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from parity import RForestClassifier, RForestRegressor, RGlmClassifier, Stack
+from parity import RForestClassifier, RForestRegressor, RGlm, RGlmClassifier, Stack
 from python_impl.library import StatsmodelsGlm
 from tests.support import ROOT, make_table
 
@@ -30,6 +30,7 @@ WEIGHTS_ONLY_SAMPLE = {
     [
         RForestClassifier(25),
         RForestRegressor(25),
+        RGlm(),
         RGlmClassifier(),
         StatsmodelsGlm(),
         Stack([("member", LogisticRegression())], LogisticRegression(), cv=2, passthrough=True),

@@ -46,7 +46,8 @@ def test_a_seeded_script_gives_the_same_in_python(r, name, monkeypatch):
         r,
         f"""commandArgs <- function(...) "{table}"; source("{script}.R")
         exactly <- function(x) if (is.factor(x)) as.character(x) else sprintf("%a", x)
-        writeLines(exactly(predicted), "predicted"); writeLines(exactly(importances), "importances")""",
+        writeLines(exactly(predicted), "predicted")
+        writeLines(exactly(importances), "importances")""",
     )
     monkeypatch.setattr(sys, "argv", [name, str(table)])
     ours = runpy.run_path(f"{script}.py")

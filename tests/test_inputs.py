@@ -28,6 +28,7 @@ USABLE = {
     "levels_54": (IDENTICAL, "pooled"),
     "target_01": (IDENTICAL, "taken for classes"),
     "target_true_false": (IDENTICAL, None),
+    "target_three_classes": (IDENTICAL, None),
     "collation_case": (IDENTICAL, None),
     "name_stacking": (IDENTICAL, None),
     "names_nonsyntactic": (IDENTICAL, None),
@@ -121,12 +122,9 @@ def test_a_training_fold_in_which_nothing_varies_is_refused(r):
             command(table, "y", **QUICK)
 
 
-def test_three_classes():
-    path = INPUTS / "target_three_classes.csv"
-    for refusing in (parity.compare, lambda *given: parity.check(*given, recipe="glm-forest")):
-        with pytest.raises(parity.InputError, match="'low': 41, 'high': 50, 'mid': 59"):
-            refusing(path, "y")
-    assert parity.check(path, "y", repeats=1, jobs=1, **QUICK).recipe == "oof-boost"
+def test_replay_takes_two_classes_only():
+    with pytest.raises(parity.InputError, match="'low': 41, 'high': 50, 'mid': 59"):
+        parity.replay(INPUTS / "target_three_classes.csv", "y")
 
 
 def test_a_rare_class_gets_a_note_and_a_class_of_one_row_is_refused():

@@ -1,5 +1,7 @@
 """Porting faults, each of which must be caught at the right stage."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,6 @@ from sklearn.linear_model import LogisticRegression
 from parity import RForestClassifier, RGlmClassifier, Stack
 from parity.comparison.run import run_comparison
 from parity.options import CompareOptions
-from python_impl.logit import Glm
 from tests.support import INPUTS, MIXED
 
 TREES = 30
@@ -39,10 +40,9 @@ class LastLevelFirst(RGlmClassifier):
 
 
 class SpreadsAliasedWeight(RGlmClassifier):
-    def _solve(self, design, y):
-        fit = super()._solve(design, y)
-        eta = design @ np.nan_to_num(fit.coefficients)
-        return Glm(np.linalg.pinv(design) @ eta, fit.deviance, fit.iterations, fit.converged)
+    def _solve(self, problem):
+        fit = super()._solve(problem)
+        return replace(fit, coefficients=np.linalg.pinv(problem.design) @ fit.eta)
 
 
 class ColumnFirst(Stack):

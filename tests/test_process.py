@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import parity
-from tests.support import INPUTS, MIXED, PARITY, run_parity, without_r
+from tests.support import MIXED, PARITY, run_parity, without_r
 
 SPINS = 'fit_predict <- function(train, test) { file.create("started"); repeat {} }'
 
@@ -62,9 +62,9 @@ def test_ctrl_c_inside_r(r, tmp_path):
     assert len(interrupt(process)) >= 2  # both R workers
 
 
-@pytest.mark.parametrize("table", [parity.demo_table(), INPUTS / "target_three_classes.csv"])
-def test_ctrl_c_among_threads_or_processes(tmp_path, table):
-    process = start(tmp_path, "check", table, "--trees=20000")
+@pytest.mark.parametrize("recipe", ["glm-forest", "oof-boost"])
+def test_ctrl_c_among_threads_or_processes(tmp_path, recipe):
+    process = start(tmp_path, "check", parity.demo_table(), f"--recipe={recipe}", "--trees=20000")
     assert "Fitting" in process.stderr.readline()
     time.sleep(3)
     interrupt(process)

@@ -21,8 +21,8 @@ from parity.evaluation.loop import Fold, Outcome
 from parity.evaluation.predictions import Predicted
 from parity.runtime import user_code
 from python_impl.arrays import Array
+from python_impl.exact.glm.base import Glm
 from python_impl.fitting import Fitted, fit_clone, seeded
-from python_impl.logistic import BinomialGlm
 from python_impl.numeric import AsNumbers
 from python_impl.stack import Layer, Stack
 
@@ -52,9 +52,9 @@ def findings_of(layer: Layer, test: pd.DataFrame, train_rows: int) -> Findings:
     for step in _steps([layer.preparation, *(model.estimator for model in layer.models.values())]):
         if isinstance(step, Preparation) and {*step.recodings_} <= {*test}:
             findings |= step.findings(test)
-        if isinstance(step, BinomialGlm):
-            is_wide = len(step.coefficients_) > train_rows
-            findings |= glm_findings(step.aliased_, step.separated_, is_wide)
+        for glm in getattr(step, "glms_", [step] if isinstance(step, Glm) else []):
+            is_wide = len(glm.coefficients_) > train_rows
+            findings |= glm_findings(glm.aliased_, glm.separated_, is_wide)
     return findings
 
 

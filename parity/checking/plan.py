@@ -47,14 +47,13 @@ def make_plan(
     task = named.task if named else None
     if named and task and options.task not in (None, task):
         raise InputError(f"--task is {options.task}, but the recipe {named.name} is for {task}.")
-    only_two = bool(named and named.only_two_classes)
-    dataset = load_dataset(source, options, options.task or task, only_two, id_column)
+    dataset = load_dataset(source, options, options.task or task, id_column)
     recipe = named or default_recipe(len(dataset.classes))
     prepares = recipe.is_ours or options.prepare
     notes = dataset.gap_notes(FILLED if prepares else "filled only for bare models that need it")
     dataset = replace(dataset, notes=[*dataset.notes, *notes])
     features = dataset.plain().features if prepares else dataset.features
-    offered = {"features": features, "target": dataset.y}
+    offered = {"features": features, "target": dataset.y, "classes": len(dataset.classes)}
     with user_code.explained(f"Building the recipe {recipe.name}"):
         stack = user_code.build(
             recipe.source, **offered, **({"trees": options.trees} if options.trees else {})
@@ -82,7 +81,7 @@ def _named_recipe(given: Any) -> Recipe:
     name = given if isinstance(given, str) else getattr(given, "__name__", "custom")
     source = user_code.load(given, "--recipe")
     with user_code.explained(f"Building the recipe {name}"):
-        needs_data = callable(source) and {"features", "target"} & {
+        needs_data = callable(source) and {"features", "target", "classes"} & {
             *inspect.signature(source).parameters
         }
         task = None if needs_data else _task_of(user_code.build(source, trees=1), name)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.errors import InputError
 from python_impl.arrays import Array
 from python_impl.encoding import factor_positions
 from python_impl.numeric import Factors, as_numbers
@@ -16,26 +17,32 @@ from python_impl.stack import Stack
 class Recipe:
     name: str
     source: Any  # a Stack, or a function that gives one
-    task: str | None  # None if it shows only with the data
+    task: str | None  # None if it takes either, or shows only with the data
     is_ours: bool = True
-    only_two_classes: bool = False
     final_name: str = "final-alone"
     shows_in_sample: bool = False  # the stack as the original experiment trained it
     releases_gil: bool = False  # scikit-learn's ensembles hold it between trees
 
 
-def glm_forest(trees: int = 500) -> Stack:
-    """R's glm under R's forest, for two classes."""
-    from python_impl.exact.estimators import RForestClassifier, RGlmClassifier
+def glm_forest(trees: int = 500, classes: int = 2) -> Stack:
+    """R's glm, or one for each class, under R's forest. `classes` is 0 for numbers."""
+    from python_impl.experiment import glm_and_forest
 
-    return Stack([("glm", RGlmClassifier())], RForestClassifier(trees), passthrough=True)
+    glm, forest = glm_and_forest(classes, trees)
+    return Stack([("glm", glm)], forest, passthrough=True)
 
 
 def oof_boost(trees: int = 500) -> Stack:
     """Five members under XGBoost, for two or more classes."""
     from sklearn import ensemble
     from sklearn.preprocessing import StandardScaler
-    from xgboost import XGBClassifier
+
+    try:
+        from xgboost import XGBClassifier
+    except ImportError:
+        raise InputError(
+            'oof-boost needs XGBoost: pip install xgboost, or ".[xgboost]" in your clone.'
+        ) from None
 
     from parity.checking.members import CalibratedSvc, PatientAdaBoost
 
@@ -106,8 +113,7 @@ def nested_ridge(
 _GLM_FOREST = Recipe(
     "glm-forest",
     glm_forest,
-    "classification",
-    only_two_classes=True,
+    None,
     final_name="forest",
     shows_in_sample=True,
     releases_gil=True,
@@ -118,4 +124,4 @@ RECIPES = {recipe.name: recipe for recipe in (_GLM_FOREST, _OOF_BOOST, _NESTED_R
 
 
 def default_recipe(classes: int) -> Recipe:
-    return {0: _NESTED_RIDGE, 2: _GLM_FOREST}.get(classes, _OOF_BOOST)
+    return _GLM_FOREST if classes else _NESTED_RIDGE

@@ -64,7 +64,7 @@ def _label_rule(stage: Stage) -> str:
 def _swapped_classes(first: Stage, runs: Runs) -> str | None:
     if not runs.classes:
         return None
-    if first.name == "glm":
+    if first.name == "glm" and len(runs.classes) == 2:
         sums = [float(row.r) + float(row.port) for row in first.worst if row.port != "NA"]
         return _FLIPPED if len(sums) > 2 and np.allclose(sums, 1, atol=0.01) else None
     theirs, ours = (
@@ -96,8 +96,8 @@ def _linear_causes(trials: list[Trial]) -> Iterator[str]:
         kind = "an L2 penalty by default" if ours.name == "LogisticRegression" else "a penalty"
         yield f"The port's {ours.name} has {kind}, and R's model has none.{fix}"
         return
-    if theirs.kind not in ("logit", "gaussian"):
-        yield f"R's model is a {theirs.kind} glm, and the port's is a {ours.name}."
+    if theirs.kind.removeprefix("quasi") not in (ours.kind.removeprefix("quasi"), "binomial"):
+        yield f"R's model is a {theirs.kind} glm, and the port's {ours.name} a {ours.kind} one."
     # Only where both fit the training rows equally well can the solver be what parts them.
     fits = [fit for trial in trials for fit in trial.r.linear_fits]
     if has_other_columns or len(fits) != len(trials) or not all(map(_fits_as_well, trials, fits)):

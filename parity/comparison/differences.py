@@ -29,7 +29,7 @@ def merged(
     name, failed = checks[0][1].name, [(fold, check) for fold, check in checks if check.fault]
     if not failed:
         largest = max((check for _, check in checks), key=lambda check: check.gap)
-        detail = "every tree and vote is equal" if largest.node == 0 else "equal"
+        detail = "every tree is equal" if largest.node == 0 else "equal"
         if largest.gap:
             detail = f"within {largest.gap:.1g} (tolerance {largest.tolerance:.0e})"
         return Stage(name, True, deterministic, detail)

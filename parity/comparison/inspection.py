@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from parity.comparison.outputs import ForestFit, Trees
 from python_impl.exact.forest.base import RForest
 from python_impl.exact.forest.trees import node_table
-from python_impl.logistic import BinomialGlm
+from python_impl.exact.glm.base import Glm
 from python_impl.stack import Stack
 
 _LIBRARY_FORESTS = ("RandomForestClassifier", "RandomForestRegressor")
@@ -34,6 +34,7 @@ _SHAPING = (
 @dataclass(frozen=True)
 class LinearModel:
     name: str
+    kind: str  # as a `LinearFit` has it
     columns: int  # with the intercept
     is_penalised: bool
     is_loose: bool
@@ -100,16 +101,21 @@ def linear_models_in(model: Any) -> list[LinearModel]:
     found = []
     for part in _models_in(model):
         name = type(part).__name__
-        if isinstance(part, BinomialGlm) and hasattr(part, "coefficients_"):
-            found.append(LinearModel(name, len(part.coefficients_), False, False))
+        if isinstance(part, Glm) and hasattr(part, "coefficients_"):
+            found.append(LinearModel(name, _kind(part), len(part.coefficients_), False, False))
         elif hasattr(part, "coef_") and _is_scikit_learns(
             part, "LinearModel", "LogisticRegression"
         ):
             columns = np.shape(part.coef_)[-1] + bool(getattr(part, "fit_intercept", True))
             is_logistic = _is_scikit_learns(part, "LogisticRegression")
             is_loose = is_logistic and part.tol > 1e-9
-            found.append(LinearModel(name, columns, _penalty(part) > 1e-6, is_loose))
+            kind = "logit" if is_logistic else "gaussian"
+            found.append(LinearModel(name, kind, columns, _penalty(part) > 1e-6, is_loose))
     return found
+
+
+def _kind(glm: Glm) -> str:
+    return {"binomial": glm.link_, "lm": "gaussian"}.get(glm.family_, glm.family_)
 
 
 def _penalty(linear: Any) -> float:

@@ -87,7 +87,8 @@ class _Case:
     def _pass(self) -> tuple[Status, str] | None:
         if not self.differing:
             what = {"probabilities": "probability and label", "labels": "label", "values": "value"}
-            compared = "vote and label" if self.trials[0].r.is_bundled else what[self.runs.measure]
+            has_votes = self.trials[0].r.is_bundled and self.runs.classes
+            compared = "vote and label" if has_votes else what[self.runs.measure]
             is_constant = self.runs.measure != "probabilities" and not np.ptp(self.runs.r.values)
             but = ", but R gives all rows the same one, as a constant guess would" * is_constant
             return "identical", f"every {compared} is equal{but}"

@@ -23,7 +23,7 @@ from parity.runtime import user_code
 from parity.wording import quoted
 from python_impl.arrays import Array, Floats
 from python_impl.encoding import Encoding, factor_positions
-from python_impl.exact.estimators import RForestClassifier, RGlmClassifier
+from python_impl.experiment import glm_and_forest
 from python_impl.fitting import seeded
 from python_impl.stack import Stack
 
@@ -78,8 +78,9 @@ class FittedPort:
                 isinstance(model, Stack) and model.passthrough and {"glm", "stacking"} <= {*stages}
             ):
                 last = clone(model.final)
-                train = model.final_input(train, stages["stacking"][:, -1:])
-                test = model.final_input(test, stages["glm"][:, None])
+                outputs = stages["glm"].reshape(len(test), -1)
+                train = model.final_input(train, stages["stacking"][:, -outputs.shape[1] :])
+                test = model.final_input(test, outputs)
             else:
                 return None
             last.fit(train, fold.train.y.copy())
@@ -90,24 +91,19 @@ class FittedPort:
         train = self.fold.train
         try:
             if isinstance(self.model, Stack):
-                second = self.model.member_outputs(_features(train))[:, 0]
+                made = self.model.member_outputs(_features(train))[:, 0]
             else:
-                made = _predicted(self.model, _features(train), train.classes)
-                if made.probabilities is None:
-                    return float(((train.y - made.values) ** 2).sum())
-                second = made.probabilities[:, 1]
+                values, shares = _predicted(self.model, _features(train), train.classes)
+                made = values if shares is None else shares[:, 1]
         except Exception:  # it need not be able to predict its training rows
             return np.nan
-        return float(-2 * np.log(np.where(train.y == 1, second, 1 - second).clip(1e-300)).sum())
+        if not train.classes:
+            return float(((train.y - made) ** 2).sum())
+        return float(-2 * np.log(np.where(train.y == 1, made, 1 - made).clip(1e-300)).sum())
 
 
-def built_in_port(name: str, trees: int, arms: tuple[str, ...], hint: str = "") -> Port:
-    glm: Any = RGlmClassifier()
-    forest = RForestClassifier(trees)
-    if name == "sklearn":
-        from python_impl.library import StatsmodelsGlm, sklearn_forest
-
-        glm, forest = StatsmodelsGlm(), sklearn_forest(trees)
+def built_in_port(name: str, trees: int, classes: int, arms: tuple[str, ...], hint: str) -> Port:
+    glm, forest = glm_and_forest(classes, trees, from_libraries=name == "sklearn")
     stack = Stack([("glm", glm)], forest, train_on="in-sample", passthrough=True)
     models = {arm: partial(seeded, forest if arm == "forest" else stack) for arm in arms}
     return Port(name, dict(models), hint)
@@ -177,7 +173,7 @@ def _stages(model: Any, fold: Fold) -> dict[str, Array]:
         return {name: np.asarray(value, float) for name, value in model.stages(test).items()}
     if not isinstance(model, Stack) or len(model.members) > 1:
         return {}
-    stages = {"glm": model.member_outputs(test)[:, 0]}
+    stages = {"glm": model.member_outputs(test)}
     if model.passthrough:
         trained_on = model.final_input(_features(fold.train), model.training_outputs_)
         stages["stacking"] = _data_matrix(pd.DataFrame(trained_on))

@@ -111,7 +111,7 @@ def _output(arm: dict[str, Any], train_rows: int) -> ROutput:
         is_bundled=is_bundled,
         draws=bool(arm["draws"][0]),
         stream=float(arm["stream"][0]),
-        tolerance=_tolerance(linear[0], train_rows) if is_bundled and linear else 1e-5,
+        tolerance=max((_tolerance(fit, train_rows) for fit in linear if is_bundled), default=1e-5),
         linear_fits=linear,
         counts=arm.get("counts"),
     )

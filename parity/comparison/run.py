@@ -19,8 +19,6 @@ from parity.data.folds import Folds
 from parity.data.folds_file import choose_folds, folds_table
 from parity.data.loading import load_dataset
 from parity.data.prepare import FILLED, prepare_hint
-from parity.data.target import class_counts
-from parity.errors import InputError
 from parity.evaluation.facts import common_facts, fold_facts
 from parity.evaluation.loop import FoldLoop
 from parity.evaluation.predictions import Predictions
@@ -94,15 +92,9 @@ def _set_up(source: Source, options: CompareOptions, workers: RWorkers) -> tuple
     if not has_model:
         r.make_room_for_forests(len(data.y))
     names = options.engine or (() if options.port is not None else ("exact", "sklearn"))
-    if len(data.classes) != 2 and (names or not has_model):
-        found = f"classes {class_counts(data.classes, data.y)}" if data.classes else "numbers"
-        raise InputError(
-            f"The bundled experiment needs two classes, and {data.target!r} holds the {found}. "
-            "Give your own model with --r-script and --port."
-        )
     hint = "" if prepares else prepare_hint(data.features)
     arms = ("model",) if has_model else ("forest", "stack")
-    ports = [built_in_port(name, r.trees, arms, hint) for name in names]
+    ports = [built_in_port(name, r.trees, len(data.classes), arms, hint) for name in names]
     if options.port is not None:
         ports.append(users_port(options.port, arms[-1], r.trees, data, hint))
     return data, Contest(r, ports, prepares, hint)

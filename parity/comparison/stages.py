@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.comparison.outputs import ROUNDING, ForestFit, Output, ROutput, Trees
+from parity.comparison.outputs import ROUNDING, ForestFit, Output, ROutput
 from parity.comparison.scores import four_counts
 from parity.evaluation.loop import Fold
 from parity.evaluation.predictions import Predicted
@@ -45,7 +45,8 @@ def check_stages(r: ROutput, port: Output, fold: Fold) -> list[StageCheck]:
     for name, values in r.stages.items():
         if name in port.stages:
             tolerance = 0 if name == "design" and r.is_bundled else r.tolerance
-            scale = np.maximum(1, abs(values)) if r.is_bundled else _spread(values)
+            are_shares = r.is_bundled and fold.test.classes
+            scale = np.maximum(1, abs(values)) if are_shares else _spread(values)
             checks.append(_check_values(name, values, port.stages[name], tolerance, scale, fold))
     return checks
 
@@ -72,9 +73,10 @@ def check_predictions(r: ROutput, port: Output, fold: Fold) -> list[StageCheck]:
     """The values, or the probabilities and the labels, of the rows that both sides predict."""
     theirs, ours = r.predicted, port.predicted
     if not fold.test.classes:
-        own = _or_else(ours.values, theirs.values)
+        name, tolerance = ("forest", ROUNDING) if r.is_bundled else ("values", r.tolerance)
+        own, scale = _or_else(ours.values, theirs.values), _spread(theirs.values)
         return [
-            _check_values("values", theirs.values, own, r.tolerance, _spread(theirs.values), fold)
+            _with_trees(_check_values(name, theirs.values, own, tolerance, scale, fold), r, port)
         ]
     differ = _or_else(ours.values, theirs.values) != theirs.values
     differ &= ~np.isnan(theirs.values)
@@ -102,9 +104,7 @@ def check_predictions(r: ROutput, port: Output, fold: Fold) -> list[StageCheck]:
         is_nudged = (shares != own)[differ].any(axis=1)
         is_rounding = bool((is_tied & is_nudged).all())
         labels = replace(labels, is_certain=not is_tied.all(), is_rounding=is_rounding)
-    if r.trees and port.trees:
-        votes = _with_trees(votes, r.trees, port.trees, r.tolerance)
-    return [votes, labels]
+    return [_with_trees(votes, r, port), labels]
 
 
 def check_scoring(r: ROutput, fold: Fold) -> list[StageCheck]:
@@ -200,11 +200,14 @@ def _differing(index: pd.Index, gaps: Array, r: Array, port: Array) -> pd.DataFr
     return pd.DataFrame({"gap": gaps[at] * 1.0, "r": r[at], "port": port[at]}, index[at])
 
 
-def _with_trees(votes: StageCheck, r: Trees, port: Trees, tolerance: float) -> StageCheck:
+def _with_trees(votes: StageCheck, in_r: ROutput, in_port: Output) -> StageCheck:
+    r, port = in_r.trees, in_port.trees
+    if not (r and port):
+        return votes
     shared = min(len(r.nodes), len(port.nodes))
     ours, theirs = port.nodes[:shared], r.nodes[:shared]
     # A split point in the stacking column inherits the glm's rounding.
-    differs = abs(ours[:, 2] - theirs[:, 2]) > tolerance
+    differs = abs(ours[:, 2] - theirs[:, 2]) > in_r.tolerance * abs(theirs[:, 2]).clip(1)
     for column in (0, 1, 3):
         differs |= ours[:, column] != theirs[:, column]
     if differs.any():

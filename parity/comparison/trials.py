@@ -81,11 +81,12 @@ class Contest:
                 output = fitted.output(r[arm])
                 models[model_name(port.name, arm)] = output.predicted
                 trials[port.name, arm] = self._trial(arm, r[arm], fitted, output)
-        if "stack" in r and "design" in r["stack"].stages:
-            (glm,) = r["stack"].linear_fits
+        if "stack" in r:
             names = Encoding.learn(fold.train.features, only_present=True).design_names()
-            dropped = [name for name, aliased in zip(names, glm.aliased, strict=False) if aliased]
-            findings += glm_findings(dropped, glm.separated, len(names) > len(fold.train.y))
+            for glm in r["stack"].linear_fits:
+                own = names if len(names) == len(glm.columns) else glm.columns
+                dropped = [name for name, aliased in zip(own, glm.aliased, strict=True) if aliased]
+                findings |= glm_findings(dropped, glm.separated, len(own) > len(fold.train.y))
         return Outcome(models, trials, findings)
 
     def run_reseeded(

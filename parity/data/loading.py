@@ -36,7 +36,6 @@ def load_dataset(
     source: Source,
     options: PreparedOptions,
     task: str | None,
-    only_two: bool = False,
     id_column: str | None = None,
     every_column: bool = False,
 ) -> Dataset:
@@ -63,7 +62,7 @@ def load_dataset(
         reader, options, target[known], rows, reserved, None if every_column else keep
     )
     if dataset.classes:
-        refuse_unusable_classes(dataset.target, dataset.classes, dataset.y, only_two)
+        refuse_unusable_classes(dataset.target, dataset.classes, dataset.y, only_two=False)
     dataset = replace(dataset, table_rows=len(known))
     if options.group:
         dataset = replace(dataset, groups=_groups(reader, options, named["--group"]))

@@ -99,11 +99,8 @@ def class_counts(classes: list[str], y: Array) -> str:
 def refuse_unusable_classes(name: str, classes: list[str], y: Array, only_two: bool) -> None:
     counts = f"Rows by class: {class_counts(classes, y)}."
     if len(classes) > (2 if only_two else MAX_CLASSES):
-        limit = "the glm-forest experiment needs two" if only_two else f"the limit is {MAX_CLASSES}"
-        raise InputError(
-            f"The target {name!r} has {len(classes):,} classes, and {limit}. {counts} "
-            "With no --recipe or --task, parity check picks a recipe that fits the target."
-        )
+        limit = "replay needs two" if only_two else f"the limit is {MAX_CLASSES}"
+        raise InputError(f"The target {name!r} has {len(classes):,} classes, and {limit}. {counts}")
     if np.bincount(y[y >= 0]).min() < 2:
         raise InputError(
             f"A class of {name!r} has only one row, so it cannot be both learnt and tested. "

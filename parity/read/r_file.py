@@ -18,6 +18,7 @@ from rdata.parser._xdr import ParserXDR
 
 from parity.errors import InputError
 from parity.read.limits import MAX_ROWS, check_growth, room_for
+from python_impl.exact.formula.syntax import as_character
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 _BLOCK = 2**22
@@ -129,7 +130,9 @@ def _bounded_constructors(path: Path) -> dict[bytes, Any]:
         numbers = RValue(state.value[0], "").numbers()
         take(len(numbers), 64)
         distinct, places = np.unique(numbers, return_inverse=True)
-        texts = [_item(RObjectType.CHAR, _as_character(number)) for number in distinct]
+        texts = [
+            _item(RObjectType.CHAR, text and text.encode()) for text in map(as_character, distinct)
+        ]
         return _item(RObjectType.STR).info, [texts[place] for place in places]
 
     return dict(DEFAULT_ALTREP_MAP) | {
@@ -137,14 +140,6 @@ def _bounded_constructors(path: Path) -> dict[bytes, Any]:
         b"compact_realseq": lambda state: sequence(state, RObjectType.REAL, float),
         b"deferred_string": deferred_text,
     }
-
-
-def _as_character(number: float) -> bytes | None:
-    if np.isnan(number):
-        return None
-    rounded = float(f"{number:.15g}")
-    fixed = np.format_float_positional(rounded, trim="-")
-    return min(fixed, np.format_float_scientific(rounded, trim="-"), key=len).encode()
 
 
 def _item(kind: RObjectType, value: Any = None) -> RObject:

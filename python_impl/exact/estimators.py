@@ -2,6 +2,7 @@
 
 from python_impl.exact.forest.classifier import RForestClassifier
 from python_impl.exact.forest.regressor import RForestRegressor
-from python_impl.exact.glm import RGlmClassifier
+from python_impl.exact.glm.classifier import RGlmClassifier
+from python_impl.exact.glm.regressor import RGlm
 
-__all__ = ["RForestClassifier", "RForestRegressor", "RGlmClassifier"]
+__all__ = ["RForestClassifier", "RForestRegressor", "RGlm", "RGlmClassifier"]
