@@ -79,8 +79,8 @@ glm_facts <- function(train, test, formula, family, link, weighted) {
       totals = c(deviance(model), AIC(model), df.residual(model), summed$dispersion, model$null.deviance)
     )
   }
-  both <- function() list(fit = facts(train), reversed = facts(train[rev(seq_len(nrow(train))), ]))
-  tryCatch(suppressWarnings(both()), error = function(e) list(error = conditionMessage(e)))
+  tried <- function(d) tryCatch(suppressWarnings(facts(d)), error = function(e) list(error = conditionMessage(e)))
+  list(fit = tried(train), reversed = tried(train[rev(seq_len(nrow(train))), ]))
 }
 
 # Each glm and lm that a help page's examples fit, with its formula, table and summary.

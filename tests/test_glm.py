@@ -102,12 +102,14 @@ def test_the_matrix_coefficients_errors_and_predictions_are_rs(oracle, seed):
         "glm_facts", to_frame(train), to_frame(test), formula, family, link, weighted
     )
     model = RGlm(formula, family, link)
-    if "error" in theirs:
-        assume("starting values" in theirs["error"][0] or "poly" in theirs["error"][0])
+    fit, other = theirs["fit"], theirs["reversed"]
+    assume(("error" in fit) == ("error" in other))
+    if "error" in fit:
+        assume("offset" not in formula)  # R also stops if only its refit of the null model fails
+        assume("starting values" in fit["error"][0] or "poly" in fit["error"][0])
         with pytest.raises(ValueError, match=r"link|poly"):
             model.fit(train, sample_weight="w" if weighted else None)
         return
-    fit, other = theirs["fit"], theirs["reversed"]
     assume(fit["names"])
     model.fit(train, sample_weight="w" if weighted else None)
     assert (list(model.coefficients_), model.n_dropped_) == (fit["names"], fit["dropped"][0])
