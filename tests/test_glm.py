@@ -31,7 +31,8 @@ VARIABLES = [
     "poly(a, 2)", "poly(p, degree = 3)", "poly(a, 2, raw = TRUE)", "ns(a, 3)",
     "splines::ns(b, df = 2)", "ns(a, knots = c(-0.5, 0.5))", "ns(ties, df = 4)", "bs(p, df = 4)",
     "bs(b, degree = 2)", "bs(a, knots = 0, Boundary.knots = c(-1, 1))", "bs(ties, df = 6)",
-    "ifelse(a > 0, b, 0)", "as.numeric(o)",
+    "ifelse(a > 0, b, 0)", "as.numeric(o)", "factor(k * 100000)", "pmax(a, 0, b, na.rm = TRUE)",
+    "factor(k, labels = c('x', 'x', 'z'))", "I(b %in% c(1, NA))",
 ]  # fmt: skip
 RESPONSES = {
     "gaussian": ["amount", "log(amount + 1)"],
@@ -193,11 +194,24 @@ def test_a_formula_takes_its_response_from_y_and_so_can_be_a_port(r):
 
 def test_what_was_learnt_is_replayed_on_a_single_row():
     table = make_rows(np.random.default_rng(0), 99, with_gaps=False)
-    model = RGlm("amount ~ I(scale(a)^2) + relevel(factor(k), '3') + as.numeric(o) + g").fit(table)
+    model = RGlm(
+        "amount ~ I(scale(a)^2) + relevel(factor(k), '3') + as.numeric(o) + g"
+        " + ns(b, 5) + factor(flag, labels = c('n', 'y'))"
+    ).fit(table)
     alone = [model.predict(table[at : at + 1].astype({"o": str}))[0] for at in range(9)]
     assert alone == pytest.approx(model.predict(table)[:9])
     with pytest.raises(ValueError, match="g has the level 'new'"):
         model.predict(table.assign(g="new"))
+
+
+def test_numbers_and_moments_mean_the_same_whatever_their_dtype_in_new_rows():
+    hours = np.arange(40) * 6
+    table = pd.DataFrame({"big": [100_000, 200_000] * 20, "at": pd.to_datetime(hours, unit="h")})
+    table["y"] = hours * 3600 + (table["big"] == 100_000)
+    model = RGlm("y ~ at + I(big %in% c(1e5, 3))").fit(table)
+    assert list(model.coefficients_.values()) == pytest.approx([0, 1, 1], abs=1e-6)
+    at_midnight = table[::4].astype({"big": float})
+    assert_allclose(model.predict(at_midnight), at_midnight["y"], atol=1e-6)
 
 
 def test_an_offset_that_was_an_argument_is_not_forgotten():
@@ -222,6 +236,8 @@ def test_an_offset_that_was_an_argument_is_not_forgotten():
         ("y ~ log(kind)", "arithmetic on a factor"),
         ("y ~ log(a - a)", "infinite value"),
         ("y ~ poly(a, b, degree = 2)", "poly"),
+        ("y ~ bs(a, knots = 99)", "knot lies above"),
+        ("d$y ~ d$a", "only the column's name"),
         ("kind ~ a", "needs numbers"),
         ("a + b", "is no formula"),
     ],

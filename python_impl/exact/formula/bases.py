@@ -50,7 +50,7 @@ def bs(
     intercept: bool = False, Boundary_knots: Any = None,
 ) -> Learnt:  # fmt: skip
     values = x.to_numpy(float, na_value=np.nan)
-    count = 0 if df is None else int(df - degree - intercept)
+    count = 0 if df is None else df - degree - intercept
     inner, ends = _knots(values, count, knots, Boundary_knots)
     columns = _basis(inner, ends, int(degree))(values)
     return columns[:, 1 - intercept :], {"knots": inner, "Boundary_knots": ends}
@@ -62,23 +62,25 @@ def ns(
 ) -> Learnt:  # fmt: skip
     """Cubic splines that go straight beyond the ends."""
     values = x.to_numpy(float, na_value=np.nan)
-    inner, ends = _knots(
-        values, 0 if df is None else int(df - 1 - intercept), knots, Boundary_knots
-    )
+    inner, ends = _knots(values, 0 if df is None else df - 1 - intercept, knots, Boundary_knots)
     basis, inside = _basis(inner, ends, 3), values.clip(*ends)
     columns = basis(inside) + (values - inside)[:, None] * basis(inside, 1)
     unbent = np.linalg.qr(basis(ends, 2)[:, 1 - intercept :].T, "complete")[0][:, 2:]
     return columns[:, 1 - intercept :] @ unbent, {"knots": inner, "Boundary_knots": ends}
 
 
-def _knots(values: Floats, count: int, given: Any, ends: Any) -> tuple[Floats, Floats]:
+def _knots(values: Floats, count: float, given: Any, ends: Any) -> tuple[Floats, Floats]:
     ends = np.sort([np.nanmin(values), np.nanmax(values)] if ends is None else ends).astype(float)
-    if ends.shape != (2,) or not -np.inf < ends[0] < ends[1] < np.inf or count > len(values):
-        raise ValueError("A spline needs two different, finite ends, and more rows than knots.")
+    if ends.shape != (2,) or not -np.inf < ends[0] < ends[1] < np.inf:
+        raise ValueError("A spline needs two different, finite ends.")
     if given is not None:
+        if np.max(given, initial=-np.inf) > ends[1]:
+            raise ValueError(f"A knot lies above {ends[1]:g}. Lower it, or give Boundary.knots.")
         return np.sort(np.atleast_1d(given)).astype(float), ends
+    if count > len(values) or count % 1:
+        raise ValueError("A spline needs a whole df, and more rows than knots.")
     inside = values[(values >= ends[0]) & (values <= ends[1])]
-    inner = r_quantiles(inside, np.linspace(0, 1, max(count, 0) + 2)[1:-1])
+    inner = r_quantiles(inside, np.linspace(0, 1, max(int(count), 0) + 2)[1:-1])
     for end in ends:  # R moves a knot that lies on an end a little inwards
         if (on_it := inner == end).any():
             if on_it.all():

@@ -68,7 +68,7 @@ class Design:
         return design, design._rows(dict(enumerate(values)), kept.sum()), response, kept
 
     def rows(self, table: pd.DataFrame) -> Rows:
-        memory = Memory(dict(self.memory.arguments), dict(self.memory.levels))
+        memory = Memory(*map(dict, vars(self.memory).values()))
         wanted = [*self.codings, *self.terms.offsets]
         values = {at: _variable(self.terms.variables[at], table, memory) for at in wanted}
         return self._rows(values, len(table))

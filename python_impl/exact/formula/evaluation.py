@@ -4,6 +4,8 @@ import inspect
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import reduce
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -27,7 +29,10 @@ def label_of(value: Any) -> str:
     """What R calls it as a level."""
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
-    return str(as_character(float(value)) if isinstance(value, float | np.floating) else value)
+    is_number = isinstance(value, float | np.floating) or (
+        isinstance(value, Integral) and abs(int(value)) < 10**15
+    )
+    return str(as_character(float(value)) if is_number else value)
 
 
 def as_factor(column: pd.Series) -> pd.Series:
@@ -60,7 +65,11 @@ def _factor(x: pd.Series, levels: Any = None, labels: Any = None, ordered: Any =
     if levels is not None:
         factor = factor.cat.set_categories([*map(label_of, np.atleast_1d(levels))])
     if labels is not None:
-        factor = factor.cat.rename_categories([*map(label_of, np.atleast_1d(labels))])
+        places, names = pd.Index([*map(label_of, np.atleast_1d(labels))]).factorize()
+        if len(places) != len(factor.cat.categories):
+            raise ValueError("it needs one label for each level")
+        codes = np.append(places, -1)[factor.cat.codes]
+        factor = pd.Series(pd.Categorical.from_codes(codes, names, factor.cat.ordered), x.index)
     return factor if ordered is None else factor.cat.set_categories(factor.cat.categories, ordered)
 
 
@@ -114,7 +123,8 @@ def _if_else(test: pd.Series, yes: Any, no: Any) -> pd.Series:
 
 
 def _is_in(x: pd.Series, table: Any) -> pd.Series:
-    return as_factor(x).isin([*map(label_of, np.atleast_1d(table))])
+    known = np.atleast_1d(table)
+    return as_factor(x).isin([*map(label_of, known)]) | (x.isna() & pd.isna(known).any())
 
 
 def _range(first: float, last: float) -> Any:
@@ -127,14 +137,16 @@ def _arithmetic(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *values: function(*map(_numbers, values))
 
 
+def _extreme(strict: Any, lenient: Any) -> Callable[..., Any]:
+    return lambda *values, na_rm=False: reduce(lenient if na_rm else strict, map(_numbers, values))
+
+
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "*": np.multiply, "/": np.divide, "^": np.power, "%%": np.mod, "%/%": np.floor_divide,
     "sqrt": np.sqrt, "exp": np.exp, "abs": np.abs, "log1p": np.log1p, "log2": np.log2,
     "log10": np.log10, "sin": np.sin, "cos": np.cos, "floor": np.floor, "ceiling": np.ceil,
     "+": lambda a, b=0: a + b,
     "-": lambda a, b=None: -a if b is None else a - b,
-    "pmin": lambda a, b: np.minimum(a, b),
-    "pmax": lambda a, b: np.maximum(a, b),
 }  # fmt: skip
 _COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", ">": "gt", "<=": "le", ">=": "ge"}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -145,6 +157,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "&": lambda a, b: _truth(a) & _truth(b),
     "|": lambda a, b: _truth(a) | _truth(b),
     "!": lambda x: ~_truth(x),
+    "pmin": _extreme(np.minimum, np.fmin),
+    "pmax": _extreme(np.maximum, np.fmax),
     "%in%": _is_in,
     ":": _range,
     "c": lambda *items, **named: np.hstack([*items, *named.values()]),
@@ -173,6 +187,7 @@ class Memory:
 
     arguments: dict[Call, dict[str, Any]] = field(default_factory=dict)
     levels: dict[Expression, pd.CategoricalDtype] = field(default_factory=dict)
+    in_seconds: dict[str, bool] = field(default_factory=dict)  # a POSIXct, and not a Date
 
 
 def evaluate(expression: Expression, table: pd.DataFrame, memory: Memory) -> Any:
@@ -182,7 +197,7 @@ def evaluate(expression: Expression, table: pd.DataFrame, memory: Memory) -> Any
             np.array(expression.value) if isinstance(expression.value, tuple) else expression.value
         )
     if isinstance(expression, Name):
-        value = _column(expression.text, table)
+        value = _column(expression.text, table, memory)
     else:
         value = _called(expression, table, memory)
     if expression in memory.levels and isinstance(value, pd.Series):
@@ -194,7 +209,7 @@ def evaluate(expression: Expression, table: pd.DataFrame, memory: Memory) -> Any
     return value
 
 
-def _column(name: str, table: pd.DataFrame) -> Any:
+def _column(name: str, table: pd.DataFrame, memory: Memory) -> Any:
     if name not in table:
         if name in _NAMED_CONSTANTS:
             return _NAMED_CONSTANTS[name]
@@ -202,7 +217,11 @@ def _column(name: str, table: pd.DataFrame) -> Any:
     column = table[name].infer_objects()
     if column.dtype == object and pd.api.types.infer_dtype(column) == "boolean":
         return column.astype("boolean")
-    return pd.Series(as_days(column), column.index) if column.dtype.kind in "Mm" else column
+    if column.dtype.kind not in "Mm":
+        return column
+    days = pd.Series(as_days(column), column.index)
+    has_times = column.dtype.kind == "M" and bool(column.dt.tz or (days % 1).any())
+    return days * 86_400 if memory.in_seconds.setdefault(name, has_times) else days
 
 
 def _called(call: Call, table: pd.DataFrame, memory: Memory) -> Any:
@@ -210,6 +229,8 @@ def _called(call: Call, table: pd.DataFrame, memory: Memory) -> Any:
         call.function.partition("::")[2] if call.function.startswith(_PACKAGES) else call.function
     )
     function = _FUNCTIONS.get(name) or _LEARNING.get(name)
+    if name == "$":
+        raise UnknownFunction("The formula uses $. Write only the column's name, as in y ~ x.")
     if function is None:
         known = ", ".join(sorted(n for n in [*_FUNCTIONS, *_LEARNING] if n[0].isalpha()))
         raise UnknownFunction(
@@ -219,9 +240,17 @@ def _called(call: Call, table: pd.DataFrame, memory: Memory) -> Any:
     try:
         given, named = _matched(function, call.keywords or [""] * len(values), values)
         with np.errstate(all="ignore"):
+            if "labels" in named and "levels" not in named:  # new rows may lack some
+                learnt = {"levels": [*_factor(named["x"]).cat.categories]}
+                named |= memory.arguments.setdefault(call, learnt)
             if name not in _LEARNING:
                 return function(*given, **named)
             named["x"] = _numbers(named["x"])
+            if (
+                not isinstance(named["x"], pd.Series)
+                or sum(isinstance(v, pd.Series) for v in values) > 1
+            ):
+                raise UnknownFunction(f"{name}() is supported for one column only")
             columns, memory.arguments[call] = function(**named | memory.arguments.get(call, {}))
             return pd.DataFrame(columns, table.index)
     except (ValueError, TypeError, AttributeError, LookupError) as error:

@@ -83,7 +83,7 @@ class _Algebra:
                     return left + _crossed([Term().union(*left)], right)
                 if sign == "%in%":
                     return _crossed(left, [Term().union(*right)])
-                return (left + right if sign == "*" else []) + _crossed(left, right)
+                return (left + right if sign == "*" and left else []) + _crossed(left, right)
             case Call("^" | "|" | "~"):
                 raise ValueError(f"{expression} is no term of a glm. Put arithmetic inside I().")
         return [self._variable(expression)]

@@ -41,8 +41,8 @@ class Glm(BaseEstimator):  # type: ignore[misc]
 
     def _by_formula(self, X: Any, y: Any, weights: Any, offset: Any) -> tuple[Rows, Any, Floats]:
         """Learn the design. Return the complete rows, their response and their weights."""
-        if not isinstance(X, pd.DataFrame):
-            raise ValueError("With a formula, X must be a pandas frame.")
+        if not isinstance(X, pd.DataFrame) or X.empty:
+            raise ValueError("With a formula, X must be a pandas frame with some rows.")
         table = X.rename(columns=str).reset_index(drop=True)
         if not table.columns.is_unique:
             raise ValueError("With a formula, each column needs a name of its own.")
@@ -174,6 +174,8 @@ def _as_means(response: Any, family: str) -> tuple[Floats, Array | None]:
     if y.shape[1] == 2 and is_binomial and (y >= 0).all():
         trials = y.sum(axis=1)
         y = y[:, :1] / np.where(trials, trials, 1)[:, None]
+    if y.shape[1] > 1 and not is_binomial:
+        raise ValueError(f"The response has {y.shape[1]} columns, and {family} takes one.")
     if y.shape[1] > 1 or not FAMILIES[family].takes(y[:, 0]).all():
         counts = ", or two columns of counts" * is_binomial
         raise ValueError(

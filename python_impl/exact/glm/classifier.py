@@ -47,6 +47,9 @@ class RGlmClassifier(ClassifierMixin, Glm):  # type: ignore[misc]
             )
         else:
             rows, y, sample_weight = self._by_formula(X, y, sample_weight, None)
+            if isinstance(y, pd.DataFrame):
+                raise ValueError("A classifier needs one class for each row. For counts, use RGlm.")
+            y = y.astype(bool) if y.dtype == "boolean" else y
             names, has_intercept = self.design_.names(), self.design_.terms.has_intercept
         self.levels_, codes = checked_classes(rows.offset, y)
         if len(self.levels_) > 2:
