@@ -1,25 +1,31 @@
 """Stacking: the members' outputs train a final model."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.metrics import accuracy_score, r2_score
-from sklearn.utils import _safe_indexing as take_rows
 from sklearn.utils import check_random_state, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.parallel import Parallel, delayed
-from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import (
+    _check_sample_weight,
+    check_array,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
-from python_impl.arrays import Array, Floats, Integers
+from python_impl.arrays import Array, Floats
 from python_impl.encoding import levels_of
-from python_impl.fitting import Fitted, fit_clone, seeded
+from python_impl.fitting import Fitted, seeded
 from python_impl.inputs import all_or_nothing
+from python_impl.layers import Layer, Splits, TrainingRows, cross_fit
 from python_impl.splits import inner_splits
 
 _CHOICES = {
@@ -27,17 +33,6 @@ _CHOICES = {
     "new_rows": ("refit", "fold-mean"),
     "output": ("auto", "label", "own-scale"),
 }
-
-
-@dataclass(frozen=True)
-class Layer:
-    """The members fitted on one training set, with the preparation that they share."""
-
-    preparation: Any
-    models: dict[str, Fitted]
-
-    def prepared(self, X: Any) -> Any:
-        return X if self.preparation is None else self.preparation.transform(X)
 
 
 class Stack(BaseEstimator):  # type: ignore[misc]
@@ -54,7 +49,13 @@ class Stack(BaseEstimator):  # type: ignore[misc]
     cv           the inner folds: a number (None is 5), a splitter or a list of splits. Where these
                  would part one of the `groups` or train on later `times`, they give only the count.
     random_state shuffles the inner folds, and seeds every model that has no seed of its own.
+
+    Fitted: `held_out_` has each member's out-of-fold predictions, unless it is in-sample.
     """
+
+    puts_outputs_first = False
+    layer_: Layer
+    held_out_: dict[str, Floats]
 
     def __init__(
         self,
@@ -82,37 +83,37 @@ class Stack(BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any, groups: Any = None, times: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, times: Any = None, sample_weight: Any = None
+    ) -> Self:
         """The inner folds keep each of the `groups` whole, or train only on earlier `times`."""
         self.check_settings()
         X, y = indexable(self._checked(X, fitting=True), self._target(y))
+        weights = (
+            None if sample_weight is None else _check_sample_weight(sample_weight, y, dtype=float)
+        )
+        rows = TrainingRows(X, y, self.labels_, weights)
         self.seed_ = self.random_state
         if not (self.seed_ is None or isinstance(self.seed_, Integral)):
             self.seed_ = check_random_state(self.seed_).randint(2**31 - 1)
+        prepare = self._seeded(self.prepare)
         if self.train_on == "in-sample":
-            self.layer_ = self.fit_layer(X, y)
-            self.training_outputs_ = self._outputs(self.layer_, X)
+            self.layer_, self.held_out_ = self._fit_layer(prepare, rows), {}
+            self.training_outputs_ = self._read(self.layer_, X)[0]
         else:
             random, classes = check_random_state(self.seed_), y if self.class_count_ else None
-            self._cross_fit(X, y, inner_splits(self.cv, X, y, classes, groups, times, random))
-        rows = np.flatnonzero(~np.isnan(self.training_outputs_).all(axis=1))
-        table = take_rows(self.final_input(X, self.training_outputs_), rows)
-        self.final_ = fit_clone(self._seeded(self.final), table, y[rows], self.labels_)
+            splits = inner_splits(self.cv, X, y, classes, groups, times, random)
+            self._cross_fit(rows, splits, prepare)
+        tested = np.flatnonzero(~np.isnan(self.training_outputs_).all(axis=1))
+        stacked = replace(rows, X=self.final_input(X, self.training_outputs_)).take(tested)
+        self.final_ = stacked.fit(self._seeded(self.final), stacked.X)
         return self
-
-    def fit_layer(self, X: Any, y: Array) -> Layer:
-        """Fit every member on these rows. Classes are given by their place in `classes_`."""
-        layer = self._prepared_layer(X, y)
-        prepared = layer.prepared(X)
-        for name, member in self.members:
-            layer.models[name] = fit_clone(self._seeded(member), prepared, y, self.labels_)
-        return layer
 
     def member_outputs(self, X: Any) -> Floats:
         """For new rows: a column per member, or with three or more classes per member and class."""
         X = self._checked(X, fitting=False)
         layers = [self.layer_] if self.new_rows == "refit" else self.fold_layers_
-        return np.asarray(np.mean([self._outputs(layer, X) for layer in layers], axis=0))
+        return np.asarray(np.mean([self._read(layer, X)[0] for layer in layers], axis=0))
 
     def final_input(self, X: Any, outputs: Floats | None = None) -> Any:
         """The table that the final model sees, given the members' `outputs` for these rows."""
@@ -156,47 +157,45 @@ class Stack(BaseEstimator):  # type: ignore[misc]
             if is_classifier(member) != is_classifier(self.final):
                 raise ValueError(f"{name!r} and the final model must both be classifiers or not.")
 
-    def _cross_fit(self, X: Any, y: Array, splits: list[tuple[Integers, Integers]]) -> None:
-        """Give each row the outputs of members that never saw it; NaN if it only ever trains."""
-        if not splits or not all(len(train) for train, _ in splits):
-            raise ValueError("Inner folds need more than one sample, group or time.")
+    def _cross_fit(self, rows: TrainingRows, splits: Splits, prepare: Any) -> None:
         refit = self.new_rows == "refit"
+        whole = [(np.arange(len(rows.y)), np.empty(0, int))] if refit else []
+        tables, layers = cross_fit(
+            rows,
+            [*splits, *whole],
+            partial(self._fit_layer, prepare),
+            self._read,
+            self.n_jobs,
+            keep_layers=not refit,
+        )
+        self.layer_ = layers.pop() if refit else rows.fit_layer([], prepare)
+        self.fold_layers_, self.training_outputs_ = layers, tables[0]
+        self.held_out_ = dict(zip(dict(self.members), tables[1:], strict=True))
 
-        def fit_on_all_rows() -> Layer:
-            return self.fit_layer(X, y) if refit else self._prepared_layer(X, y)
+    def _fit_layer(self, prepare: Any, rows: TrainingRows) -> Layer:
+        members = [(name, self._seeded(member)) for name, member in self.members]
+        return rows.fit_layer(members, prepare)
 
-        def hold_out(train: Integers, test: Integers) -> tuple[Floats, Layer | None]:
-            layer = self.fit_layer(take_rows(X, train), y[train])
-            return self._outputs(layer, take_rows(X, test)), None if refit else layer
-
-        tasks = [delayed(fit_on_all_rows)(), *(delayed(hold_out)(*split) for split in splits)]
-        self.layer_, *folds = Parallel(self.n_jobs)(tasks)
-        self.fold_layers_ = [layer for _, layer in folds if layer]
-        sums, times_tested = np.zeros((len(y), folds[0][0].shape[1])), np.zeros((len(y), 1))
-        for (_, test), (outputs, _) in zip(splits, folds, strict=True):
-            sums[test] += outputs
-            times_tested[test] += 1
-        self.training_outputs_ = sums / np.where(times_tested, times_tested, np.nan)
-
-    def _outputs(self, layer: Layer, X: Any) -> Floats:
+    def _read(self, layer: Layer, X: Any) -> list[Floats]:
+        """The outputs for the final model, and then each member's predictions."""
         X = layer.prepared(X)
-        return np.column_stack([self._output(model, X) for model in layer.models.values()])
+        made = [model.stacking_output(X) for model in layer.models.values()]
+        outputs = map(self._output, layer.models.values(), [X] * len(made), made)
+        return [np.column_stack([*outputs]), *made]
 
-    def _output(self, model: Fitted, X: Any) -> Array:
+    def _output(self, model: Fitted, X: Any, predictions: Floats) -> Array:
         if self.output == "own-scale":
             return np.asarray(getattr(model.estimator, "regressor_", model.estimator).predict(X))
-        if self.output == "label" or not self.class_count_:
+        if not self.class_count_:
+            return predictions
+        if self.output == "label":
             return model.predict(X).astype(float)
-        return model.stacking_output(X)[:, self.level_order_[self.class_count_ == 2 :]]
-
-    def _prepared_layer(self, X: Any, y: Array) -> Layer:
-        if self.prepare is None:
-            return Layer(None, {})
-        given = self.labels_[y] if self.class_count_ else y
-        return Layer(clone(self._seeded(self.prepare)).fit(X, given), {})
+        return predictions[:, self.level_order_[self.class_count_ == 2 :]]
 
     def _seeded(self, estimator: Any) -> Any:
-        return estimator if self.seed_ is None else seeded(estimator, self.seed_)
+        return (
+            estimator if self.seed_ is None or estimator is None else seeded(estimator, self.seed_)
+        )
 
     def _checked(self, X: Any, fitting: bool) -> Any:
         if not fitting:

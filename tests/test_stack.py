@@ -137,7 +137,7 @@ def test_members_see_the_labels_and_their_order_as_given():
         ("forest", RForestClassifier(5, random_state=1)),
         ("boosting", XGBClassifier(n_estimators=2)),
     ]
-    stack = Stack(members, XGBClassifier(n_estimators=2)).fit(X, labels)
+    stack = Stack(members, XGBClassifier(n_estimators=2), random_state=0).fit(X, labels)
     for column, (_, member) in zip(stack.member_outputs(X).T, members[:2], strict=False):
         assert_allclose(column, clone(member).fit(X, labels).predict_proba(X)[:, 0])
     assert stack.score(X, labels) > 0.7

@@ -104,9 +104,11 @@ class RForest(BaseEstimator):  # type: ignore[misc]
         self.n_values_, self.oob_times_ = grown.value_counts, grown.oob_times
         return grown
 
-    def _totals(self, X: Any) -> Array:
+    def _totals(self, X: Any, rows_apart: bool = False) -> Array:
         frame = checked_frame(self, X, fitting=False)
-        return self.trees_.totals(self.encoding_.matrix(frame), effective_n_jobs(self.n_jobs or 1))
+        return self.trees_.totals(
+            self.encoding_.matrix(frame), effective_n_jobs(self.n_jobs or 1), rows_apart
+        )
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

@@ -23,7 +23,8 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
 
     The settings are R's. `classwt`, `cutoff` and a `sampsize` for each stratum are mappings by
     label, or sequences in R's order. `random_state` may be an `RRandom`, which is then drawn on.
-    `n_jobs` is for predicting.
+    `n_jobs` is for predicting. In R, what a row gets can depend on the rows beside it; with
+    `rows_apart` it cannot, and a tied vote goes to the first class.
 
     Fitted: `oob_prediction_` (None for a row never out of bag), `oob_votes_`, `oob_times_`,
     `oob_score_`, `error_rate_`, `confusion_`, `importance_`, `importance_sd_`, `gini_importance_`,
@@ -32,6 +33,7 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
     """
 
     _split_status = 1
+    rows_apart = False  # for a stored forest that lacks the setting
 
     def __init__(
         self,
@@ -47,6 +49,7 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
         importance: bool = False,
         random_state: Any = None,
         n_jobs: int | None = None,
+        rows_apart: bool = False,
     ) -> None:
         self.n_estimators = n_estimators
         self.mtry = mtry
@@ -59,6 +62,7 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
         self.importance = importance
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.rows_apart = rows_apart
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None, strata: Any = None) -> Self:
@@ -80,7 +84,7 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
 
     def votes(self, X: Any) -> Integers:
         """How many trees vote for each class."""
-        votes = self._totals(X)
+        votes = self._votes(X)
         if isinstance(self.random_state, RRandom):  # R draws for labels whatever it is asked for
             self._picked(votes)
         return votes[:, np.argsort(self.levels_)]
@@ -90,15 +94,22 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """As in R, tied votes are settled by draws, which depend on the rows before."""
-        picked = self._picked(self._totals(X))
+        picked = self._picked(self._votes(X))
         return np.take(self.levels_, picked)
 
     def predict_both(self, X: Any) -> tuple[Array, Floats]:
         """`predict` and `predict_proba`, from one walk of the trees."""
-        votes = self._totals(X)
+        votes = self._votes(X)
         return self.levels_[self._picked(votes)], _shares(votes[:, np.argsort(self.levels_)])
 
+    def _votes(self, X: Any) -> Integers:
+        return self._totals(X, self.rows_apart)
+
     def _picked(self, votes: Integers) -> Integers:
+        if self.rows_apart:
+            return np.asarray(
+                (votes / (1 if self.cutoff is None else self._cutoff())).argmax(axis=1)
+            )
         is_shared = isinstance(self.random_state, RRandom)
         stream = self.random_state.unsaved_stream if is_shared else self.stream_.copy()
         if stream.shape != (WORDS + 1,) or len(self.levels_) != votes.shape[1]:

@@ -48,7 +48,7 @@ class Trees:
         if not (self.batches and has_levels and all(map(self._holds_together, self.batches))):
             raise ValueError("The stored forest is damaged: its trees do not hold together.")
 
-    def totals(self, x: Floats, threads: int = 1) -> Array:
+    def totals(self, x: Floats, threads: int = 1, rows_apart: bool = False) -> Array:
         """By row, the votes for each class or the sum of the values. `x` is rows × features."""
         if x.shape[1] != len(self.levels):
             raise ValueError(f"X has {x.shape[1]} features; expected {len(self.levels)}.")
@@ -69,7 +69,8 @@ class Trees:
             list(map(add_up, blocks))
         if not self.classes:
             return totals[:, 0]
-        totals[:-1, -1] += totals[1:, 0]  # R counts an empty leaf's vote one cell too early
+        if not rows_apart:
+            totals[:-1, -1] += totals[1:, 0]  # R counts an empty leaf's vote one cell too early
         return totals[:, 1:].astype(np.int32)
 
     def _holds_together(self, batch: Batch) -> bool:
