@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from parity.api import check, compare, demo_table, load, predict, replay
+from parity.api import check, compare, demo_table, fit, load, predict, replay
 from parity.errors import InputError, ParityError, RUnusableError
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ __all__ = [
     "check",
     "compare",
     "demo_table",
+    "fit",
     "load",
     "predict",
     "recipes",

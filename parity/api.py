@@ -15,12 +15,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from parity.errors import InputError
-from parity.options import CheckOptions, CompareOptions, Options, PredictOptions, ReplayOptions
+from parity.options import (
+    CheckOptions,
+    CompareOptions,
+    FitOptions,
+    Options,
+    PredictOptions,
+    ReplayOptions,
+)
 from parity.runtime.terminal import say
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from parity.checking.shipping import Shipped
+    from parity.evaluation.predictions_file import Tables
     from parity.read.source import Source
     from parity.report.drawn import CheckReport, CompareReport, ReplayReport, Report
     from parity.results.check import PredictResult
@@ -83,7 +92,7 @@ def _replay(data: Source, options: ReplayOptions) -> ReplayReport:
         from parity.report.drawn import ReplayReport
 
         result = run_replay(data, options, workers)
-    return _saved(ReplayReport(**vars(result)), {}, options)
+    return _saved(ReplayReport(**vars(result)), dict, options)
 
 
 def _check(data: Source, options: CheckOptions) -> CheckReport:
@@ -96,6 +105,16 @@ def _check(data: Source, options: CheckOptions) -> CheckReport:
     return _saved(CheckReport(**vars(result)), tables, options)
 
 
+def _fit(data: Source, options: FitOptions) -> Shipped:
+    """The `model` that `check` judges under these options, as a fitted scikit-learn estimator."""
+    if options.out is not None:
+        raise InputError("fit writes nothing. To keep the model, pickle it.")
+    from parity.checking.plan import make_plan
+    from parity.checking.shipping import ship
+
+    return ship(data, *make_plan(data, options), options)
+
+
 def _predict(train: Source, new: Source, options: PredictOptions) -> pd.DataFrame:
     """Fit on `train`, and give one row for each row of `new`. The notes are in `attrs["notes"]`."""
     result, table = predict_with_result(train, new, options)
@@ -106,6 +125,7 @@ def _predict(train: Source, new: Source, options: PredictOptions) -> pd.DataFram
 compare = _on_a_table(CompareOptions, _compare)
 replay = _on_a_table(ReplayOptions, _replay)
 check = _on_a_table(CheckOptions, _check)
+fit = _on_a_table(FitOptions, _fit)
 predict = _on_two_tables(PredictOptions, _predict)
 
 
@@ -154,11 +174,11 @@ def _check_writable(options: Options) -> None:
 Saved = TypeVar("Saved", bound="Report")
 
 
-def _saved(report: Saved, tables: dict[str, pd.DataFrame], options: Options) -> Saved:
+def _saved(report: Saved, tables: Tables, options: Options) -> Saved:
     from parity.report import storage
 
     if options.out is not None:
-        folder = storage.save(report, Path(options.out), tables)
+        folder = storage.save(report, Path(options.out), tables())
         if options.progress:
             say(f"Wrote {folder / 'report.html'}")
     return report

@@ -64,14 +64,18 @@ class Options(ReadOptions):
             **{n: _checked(known[n], value) for n, value in given.items() if value is not None}
         )
 
-    def command(self, verb: str, *sources: Any) -> str:
-        """What to type for the same result: a shell command, or Python for objects in memory."""
-        given = {
+    def chosen(self) -> dict[str, Any]:
+        """The options that shape the result, unless they go without saying."""
+        return {
             spec.name: getattr(self, spec.name)
             for spec in fields(self)
             if spec.name not in ("jobs", "out", "progress", "scheduler")
-            and (getattr(self, spec.name) != spec.default or spec.name == "seed")
+            and (getattr(self, spec.name) != spec.default or spec.name in ("seed", "model"))
         }
+
+    def command(self, verb: str, *sources: Any) -> str:
+        """What to type for the same result: a shell command, or Python for objects in memory."""
+        given = self.chosen()
         paths = [str(source) for source in sources if isinstance(source, str | os.PathLike)]
         objects = [
             name for name, value in given.items() if callable(value) or hasattr(value, "fit")
@@ -148,6 +152,8 @@ class CompareOptions(FoldOptions):
 @dataclass(frozen=True, kw_only=True)
 class RecipeOptions(PreparedOptions):
     recipe: Any = option(None, "NAME", "glm-forest, oof-boost, nested-ridge or MODULE:NAME.")
+    weights: str | None = option(None, "COLUMN", "How much each row counts.")
+    cost_ratio: float | None = option(None, "X", "A missed positive costs X false alarms.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,10 +167,22 @@ class CheckOptions(RecipeOptions, FoldOptions):
     )
     scheduler: str | None = option(None, "ADDRESS", "Run the folds on this Dask cluster.")
 
+    def command_to_use(self, model: str, source: Any) -> str:
+        """What fits that model as it was judged: a shell command where one can, or else Python."""
+        shared = {spec.name: getattr(self, spec.name) for spec in fields(RecipeOptions)}
+        options = FitOptions(**shared, model=model)
+        if isinstance(source, str | os.PathLike) and isinstance(self.recipe, str | None):
+            return options.command("predict", source, "NEW.csv") + " --out predicted.csv"
+        return options.command("fit", source)
+
 
 @dataclass(frozen=True, kw_only=True)
-class PredictOptions(RecipeOptions):
-    model: str = option("stack", "NAME", "The stack, or one of its single models.")
+class FitOptions(RecipeOptions):
+    model: str = option("stack", "NAME", "The stack, the blend, or one of the single models.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions(FitOptions):
     id: str | None = option(None, "COLUMN", "The column that names the new rows.")
     new_sheet: str | None = option(None, "NAME", "--sheet, for NEW.")
     new_header_line: int | None = option(None, "N", "--header-line, for NEW.", limits=(1, 10**9))
@@ -195,6 +213,10 @@ def _checked_item(spec: Field[Any], value: Any) -> Any:
     if spec.name == "margin":
         if not isinstance(value, Real) or not 0 <= float(value) < float("inf"):
             raise refuse("Give a number of 0 or more.")
+        return float(value)
+    if spec.name == "cost_ratio":
+        if not isinstance(value, Real) or not 1e-9 <= float(value) <= 1e9:
+            raise refuse("Give a number above 0, such as 5.")
         return float(value)
     if spec.type in (Any, bool):
         return value

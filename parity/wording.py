@@ -37,7 +37,7 @@ def suggestion(given: str, known: Iterable[str]) -> str:
 
 
 def percent(share: float | None) -> str:
-    return UNDEFINED if share is None else f"{share:.1%}"
+    return UNDEFINED if share is None else f"{share:z.1%}"
 
 
 def significant(value: float | None, digits: int = 4, sign: bool = False) -> str:

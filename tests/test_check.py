@@ -17,20 +17,26 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import parity
-from benchmarks.verdicts import NO_GAIN, gain_table, verdict_on
-from parity.checking.verdict import decide
-from parity.evaluation.intervals import Design
-from parity.evaluation.metrics import metrics_for
-from parity.evaluation.predictions import Predicted
-from parity.results.check import Difference
+from benchmarks.verdicts import NO_GAIN, bend, checked
+from parity.checking.verdict import Finding, decide, growth_to_settle
+from parity.evaluation.intervals import Gain, Pairing
+from parity.evaluation.metrics import METRICS, metrics_for
+from parity.evaluation.predictions import Predicted, Predictions
 from tests.support import MIXED, QUICK, make_table, real_table, run_parity
 
 ONCE = {"repeats": 1, "jobs": 1, **QUICK}
 
 
+WEIGHTS = np.random.default_rng(1).exponential(size=200)
+
+
 def all_scores(real, values, probabilities=None):
-    metrics = metrics_for(classes=probabilities is not None)
-    return {name: m.score(real, Predicted(values, probabilities)) for name, m in metrics.items()}
+    made, metrics = Predicted(values, probabilities), metrics_for(probabilities is not None)
+    return {name: metric.score(real, made, WEIGHTS) for name, metric in metrics.items()}
+
+
+def weighted(score, *given, **more):
+    return score(*given, sample_weight=WEIGHTS, **more)
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -42,64 +48,73 @@ def test_class_scores_are_scikit_learns(classes):
     average = "binary" if classes == 2 else "macro"
     assert all_scores(real, labels, p) == pytest.approx(
         {
-            "macro-f1": metrics.f1_score(real, labels, average="macro"),
-            "accuracy": metrics.accuracy_score(real, labels),
-            "precision": metrics.precision_score(real, labels, average=average),
-            "recall": metrics.recall_score(real, labels, average=average),
-            "auc": metrics.roc_auc_score(real, given, multi_class="ovr"),
-            "log-loss": metrics.log_loss(real, p),
-            "brier": metrics.brier_score_loss(real, given),
+            "macro-f1": weighted(metrics.f1_score, real, labels, average="macro"),
+            "accuracy": weighted(metrics.accuracy_score, real, labels),
+            "precision": weighted(metrics.precision_score, real, labels, average=average),
+            "recall": weighted(metrics.recall_score, real, labels, average=average),
+            "auc": weighted(metrics.roc_auc_score, real, given, multi_class="ovr"),
+            "average-precision": weighted(metrics.average_precision_score, real, given),
+            "log-loss": weighted(metrics.log_loss, real, p),
+            "brier": weighted(metrics.brier_score_loss, real, given),
         }
     )
 
 
 def test_number_scores_are_scikit_learns():
-    real, predicted = np.random.default_rng(0).exponential(size=(2, 50))
+    real, predicted = np.random.default_rng(0).exponential(size=(2, 200))
     assert all_scores(real, predicted) == pytest.approx(
         {
-            "rmse": metrics.root_mean_squared_error(real, predicted),
-            "mae": metrics.mean_absolute_error(real, predicted),
-            "r2": metrics.r2_score(real, predicted),
-            "rmsle": metrics.root_mean_squared_log_error(real, predicted),
+            "rmse": weighted(metrics.root_mean_squared_error, real, predicted),
+            "mae": weighted(metrics.mean_absolute_error, real, predicted),
+            "r2": weighted(metrics.r2_score, real, predicted),
+            "rmsle": weighted(metrics.root_mean_squared_log_error, real, predicted),
         }
     )
 
 
-def test_the_interval_is_nadeau_and_bengios_with_folds_less_one_degrees_of_freedom():
-    # Variance 0.00012, and t(2 df) is 4.302653 at 97.5% and 6.205347 at 98.75%.
-    gain = Design(3, 0.5).gain("rmse", np.zeros(6), np.array([0.01, 0.03] * 3), rivals=2)
-    error = np.sqrt((1 / 6 + 0.5) * 0.00012)
-    assert list(vars(gain).values()) == pytest.approx(
-        0.02 + error * np.array([0, -4.302653, 4.302653, 6.205347])
-    )
+def test_the_error_is_nadeau_and_bengios_from_rows_groups_or_folds_and_has_a_floor():
+    errors, rows = np.random.default_rng(0).exponential(size=60), np.arange(60)
+    models = {"none": 0 * errors, "some": errors, "guess": 0 * errors + 0.6}
+    made = {name: Predicted(values) for name, values in models.items()}
+    table = Predictions(rows, rows * 0, rows // 20, np.zeros(60), np.ones(60), made)
+    for units, count in [(rows, 60), (rows // 4, 15), (None, 3)]:
+        paired = Pairing(table, METRICS["mae"], "guess", 0.5, units)
+        variance = errors.reshape(count, -1).mean(axis=1).var(ddof=1) * 3 / count
+        expected = (errors.mean(), np.sqrt((1 / 3 + 0.5) * variance), count - 1)
+        assert paired.gain("none", "some") == pytest.approx(expected)
+    assert paired.gain("some", "some").error == pytest.approx(0.6 / 60)
 
 
 @pytest.mark.parametrize(
-    ("second", "verdict"),
-    [
-        ((0.02, 0.001, 0.04, 0.05), "helps"),
-        ((-0.02, -0.03, -0.01, -0.001), "hurts"),
-        ((-0.02, -0.03, -0.001, 0.001), "no-gain"),
-        ((0.0, -0.009, 0.009, 0.011), "inconclusive"),
-    ],
+    ("mean", "verdict"),
+    [(0.021, "helps"), (-0.021, "hurts"), (-0.019, "no-gain"), (0.001, "inconclusive")],
 )
-def test_the_verdict_rule(second, verdict):
-    differences = {"first": Difference(0.1, 0.05, 0.15, 0.2), "second": Difference(*second)}
-    assert decide(differences, 0.01) == (verdict, "second")
+def test_the_verdict_rule(mean, verdict):
+    found = decide({"first": Gain(0.1, 0.01, 999), "second": Gain(mean, 0.01, 999)}, 0.02)
+    assert (found.verdict, found.against) == (verdict, "second")
+
+
+def test_the_size_that_would_settle_it_does_so_four_times_in_five():
+    random, now = np.random.default_rng(0), Gain(0.012, 0.015, 999)
+    growth = growth_to_settle(Finding("inconclusive", "one", {"one": now}), 0.02)
+    error = now.error / np.sqrt(growth)
+    later = random.normal(random.normal(now.mean, now.error, 2000), error)
+    verdicts = [decide({"one": Gain(mean, error, 999)}, 0.02).verdict for mean in later]
+    assert verdicts.count("inconclusive") / 2000 == pytest.approx(0.2, abs=0.03)
 
 
 def test_the_command_gives_the_answer_first_and_the_same_result_with_any_jobs(cli):
     arguments = ["check", MIXED, "--target=y", "--trees=15", "--folds=4"]
     code, printed, _ = cli(*arguments)
     assert code == 0
-    assert re.match(r"(?s)[^\n]*[Ss]tacking.*95%\s+interval.*Use\s", printed)
+    assert re.match(r"(?s)[^\n]*[Ss]tacking.*[Bb]lending.*Use\s.*\nparity predict ", printed)
     one, two = (json.loads(cli(*arguments, "--json", f"--jobs={jobs}")[1]) for jobs in (1, 2))
-    assert list(one["models"]) == ["stack", "glm", "forest", "stack-in-sample", "average"]
-    assert (one["metric"], len(one["models"]["stack"]["folds"])) == ("macro-f1", 12)
+    assert list(one["models"]) == ["stack", "blend", "glm", "forest", "stack-in-sample"]
+    assert (one["metric"], len(one["models"]["stack"]["folds"])) == ("brier", 12)
     assert one | {"fit_seconds": None} == two | {"fit_seconds": None}
 
 
-@pytest.mark.parametrize(("classes", "metric"), [("ab", "recall"), ("abc", "recall"), ("", "rmse")])
+@pytest.mark.parametrize(("classes", "metric"), [("ab", "recall"), ("", "rmse")])
 def test_check_and_compare_fit_the_same_forests_on_the_same_folds(r, classes, metric):
     table = make_table(classes=[*classes])
     in_r = parity.compare(table, "y", engine="exact", **QUICK).engines["r"].arms
@@ -110,18 +125,17 @@ def test_check_and_compare_fit_the_same_forests_on_the_same_folds(r, classes, me
 
 @pytest.mark.parametrize("kind", NO_GAIN)
 def test_it_rarely_says_helps_where_there_is_no_gain(kind):
-    verdicts = [
-        verdict_on(*NO_GAIN[kind](np.random.default_rng(seed), 200), trees=15, repeats=1)
-        for seed in range(20)
+    results = [
+        checked(NO_GAIN[kind], 200, seed, trees=25, repeats=1, folds=5) for seed in range(10)
     ]
-    assert verdicts.count("helps") <= 1
+    assert [verdict for result in results for verdict in result.verdicts.values()].count(
+        "helps"
+    ) <= 1
 
 
 def test_it_says_helps_where_there_is_a_gain():
-    verdicts = [
-        verdict_on(*gain_table(np.random.default_rng(seed), 2000), trees=100) for seed in range(5)
-    ]
-    assert verdicts.count("helps") >= 4
+    results = [checked(bend, 2000, seed, repeats=1, folds=5) for seed in range(3)]
+    assert {(result.verdict, result.use) for result in results} == {("helps", "stack")}
 
 
 def test_it_says_when_nothing_beats_guessing():
@@ -134,7 +148,8 @@ def test_models_that_all_predict_one_class_are_inconclusive():
     table = pd.DataFrame({"x": [0, 1] * 100, "y": ["rare"] * 10 + ["usual"] * 190})
     result = parity.check(table, "y", metric="accuracy", **ONCE)
     assert (result.verdict, "same one class" in result.answer) == ("inconclusive", True)
-    assert parity.check(table, "y", **ONCE).metric == "auc"
+    assert parity.check(table, "y", **ONCE).data.positive == "rare"
+    assert parity.check(table, "y", positive="usual", **ONCE).data.positive == "usual"
 
 
 def test_the_target_picks_the_recipe_unless_the_task_is_given():
@@ -211,7 +226,9 @@ BY_NAME = make_column_transformer((OneHotEncoder(), ["g"]), remainder="passthrou
 def test_ordinary_scikit_learn_recipes_meet_a_factor_and_give_the_same_result_twice(settings):
     plain = {"members": [("m", LogisticRegression())], "final": LogisticRegression()}
     stack = parity.Stack(**plain | settings)
-    first, second = (parity.check(MIXED, "y", recipe=stack, **ONCE) for _ in range(2))
+    first, second = (
+        parity.check(MIXED, "y", recipe=stack, **ONCE | {"trees": None}) for _ in range(2)
+    )
     assert first == second
 
 
@@ -223,7 +240,11 @@ def test_without_xgboost_its_recipe_says_how_to_get_it(monkeypatch):
 
 def test_a_models_warnings_become_one_note():
     stack = parity.Stack([("hasty", LogisticRegression(max_iter=1))], LogisticRegression())
-    (note,) = [n for n in parity.check(MIXED, "y", recipe=stack, **ONCE).notes if "warn" in n]
+    (note,) = [
+        n
+        for n in parity.check(MIXED, "y", recipe=stack, **ONCE | {"trees": None}).notes
+        if "warn" in n
+    ]
     assert re.match(r"A model warned .*ConvergenceWarning.* in 3 training sets", note)
 
 
@@ -252,6 +273,13 @@ def test_a_users_recipe_from_the_working_folder_runs_in_worker_processes():
         ({"tress": 5}, "Did you mean 'trees'"),
         ({"margin": 2}, "whole range"),
         ({"group": pd.Series([1])}, "expected a name"),
+        ({"recipe": parity.Stack([("m", LinearSVC())], LinearSVC()), "trees": 5}, "cannot reach"),
+        (
+            {"recipe": parity.Stack([("m", LinearSVC())], LinearSVC()), "cost_ratio": 2},
+            "none from 'm'",
+        ),
+        ({"cost_ratio": 0}, "above 0"),
+        ({"weights": "x1"}, "expected 0 or more"),
         ({"folds": 1}, "--folds cannot be 1"),
         ({"group": "g", "time": "x1"}, "choose one"),
         (

@@ -64,7 +64,7 @@ def test_compare(workers, name):
     assert result.engines["exact"].status in statuses
     assert result.engines["sklearn"].first_difference in ("forest", None)
     assert_noted(note, result)
-    assert tables["predictions.csv"]["row"].tolist() == list(range(1, len(table) + 1))
+    assert tables()["predictions.csv"]["row"].tolist() == list(range(1, len(table) + 1))
     assert result.data.features == [c for c in table if c != "y" and table[c].nunique() > 1]
 
 

@@ -51,7 +51,7 @@ def test_a_comparison_of_format_1_gains_the_scores_that_a_new_one_has(r):
 
 def test_folds_still_give_the_stored_scores():
     stored = parity.load(STORED / "check.json")
-    again = parity.check(MIXED, "y", trees=15, folds_file=STORED / "folds.csv")
+    again = parity.check(MIXED, "y", trees=15, metric="macro-f1", folds_file=STORED / "folds.csv")
     assert (again.folds.fingerprint, again.data.fingerprint) == (
         stored.folds.fingerprint,
         stored.data.fingerprint,

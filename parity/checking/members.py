@@ -18,14 +18,14 @@ class CalibratedSvc(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, C: float = 0.025) -> None:
         self.C = C
 
-    def fit(self, X: Floats, y: Integers) -> Self:
+    def fit(self, X: Floats, y: Integers, sample_weight: Floats | None = None) -> Self:
         every_row = np.arange(len(y))
         can_hold_out = np.unique(y, return_counts=True)[1].min() >= 3
         self.model_ = CalibratedClassifierCV(
             LinearSVC(C=self.C, dual=False),
             cv=3 if can_hold_out else [(every_row, every_row)],
             ensemble=not can_hold_out,
-        ).fit(X, y)
+        ).fit(X, y, sample_weight)
         self.classes_ = self.model_.classes_
         return self
 
@@ -39,13 +39,15 @@ class CalibratedSvc(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 class PatientAdaBoost(AdaBoostClassifier):  # type: ignore[misc]
     """Where no stump beats chance, AdaBoost raises; this one then guesses the commonest class."""
 
-    def fit(self, X: Floats, y: Integers) -> Self:
+    def fit(self, X: Floats, y: Integers, sample_weight: Floats | None = None) -> Self:
         try:
-            super().fit(X, y)
+            super().fit(X, y, sample_weight)
         except ValueError as error:
             if "worse than random" not in str(error):
                 raise
-            self.estimators_ = [DecisionTreeClassifier(min_samples_split=len(y) + 1).fit(X, y)]
+            self.estimators_ = [
+                DecisionTreeClassifier(min_samples_split=len(y) + 1).fit(X, y, sample_weight)
+            ]
             self.estimator_weights_ = np.array([1e-9])
         return self
 

@@ -18,9 +18,12 @@ from parity.options import RecipeOptions
 from parity.read.source import Source
 from parity.runtime import user_code
 from parity.wording import quoted, suggestion
+from python_impl.fitting import weight_keyword
+from python_impl.from_sklearn import as_stack
 from python_impl.stack import Stack
 
-STACK, IN_SAMPLE, AVERAGE, GUESS = "stack", "stack-in-sample", "average", "constant-guess"
+STACK, IN_SAMPLE, BLEND, GUESS = "stack", "stack-in-sample", "blend", "constant-guess"
+_COMMON_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Plan:
     stack: Stack  # with the preparation in it, so that inner folds learn their own
     prepares: bool
     hint: str  # for an error in the recipe
+    threshold: float | None  # above which a row is positive; None for the likeliest class
+    swaps_classes: bool  # to make the rare one positive
 
     @property
     def final_alone(self) -> str | None:
@@ -39,6 +44,14 @@ class Plan:
     def singles(self) -> list[str]:
         return [*dict(self.stack.members), *filter(None, [self.final_alone])]
 
+    @property
+    def estimators(self) -> dict[str, Any]:
+        return dict(self.stack.members) | {"the final model": self.stack.final}
+
+    @property
+    def without_probabilities(self) -> list[str]:
+        return [name for name, own in self.estimators.items() if not hasattr(own, "predict_proba")]
+
 
 def make_plan(
     source: Source, options: RecipeOptions, id_column: str | None = None
@@ -47,17 +60,27 @@ def make_plan(
     task = named.task if named else None
     if named and task and options.task not in (None, task):
         raise InputError(f"--task is {options.task}, but the recipe {named.name} is for {task}.")
-    dataset = load_dataset(source, options, options.task or task, id_column)
+    dataset = load_dataset(
+        source, options, options.task or task, id_column, weights_column=options.weights
+    )
+    swaps = len(dataset.classes) == 2 and not options.positive and dataset.y.mean() > _COMMON_SHARE
+    dataset = _with_first_class_positive(dataset) if swaps else dataset
     recipe = named or default_recipe(len(dataset.classes))
+    if recipe.is_ours and dataset.weights is not None:  # their penalties must not hang on the unit
+        dataset = replace(dataset, weights=dataset.weights / dataset.weights.mean())
+    if options.trees and "trees" not in _arguments(recipe.source):
+        raise InputError(
+            f"--trees cannot reach the recipe {recipe.name}. Set the trees there, or make it a "
+            "function with an argument `trees`."
+        )
     prepares = recipe.is_ours or options.prepare
     notes = dataset.gap_notes(FILLED if prepares else "filled only for bare models that need it")
     dataset = replace(dataset, notes=[*dataset.notes, *notes])
     features = dataset.plain().features if prepares else dataset.features
     offered = {"features": features, "target": dataset.y, "classes": len(dataset.classes)}
     with user_code.explained(f"Building the recipe {recipe.name}"):
-        stack = user_code.build(
-            recipe.source, **offered, **({"trees": options.trees} if options.trees else {})
-        )
+        offered |= {"trees": options.trees} if options.trees else {}
+        stack = as_stack(user_code.build(recipe.source, **offered))
         task = _task_of(stack, recipe.name)
         if is_classifier(stack) != bool(dataset.classes):
             raise InputError(
@@ -70,7 +93,35 @@ def make_plan(
         stack = clone(stack).set_params(
             prepare=Preparation() if own is None else make_pipeline(Preparation(), own)
         )
-    return dataset, Plan(recipe, stack, prepares, "" if prepares else prepare_hint(features))
+    apart = [name for name in stack.get_params() if name.endswith("__rows_apart")]
+    stack = clone(stack).set_params(**dict.fromkeys(apart, True))
+    threshold = 1 / (1 + options.cost_ratio) if options.cost_ratio else None
+    plan = Plan(
+        recipe, stack, prepares, "" if prepares else prepare_hint(features), threshold, bool(swaps)
+    )
+    _refuse_what_cannot_reach(plan, dataset)
+    return dataset, plan
+
+
+def _with_first_class_positive(data: Dataset) -> Dataset:
+    note = f"The rare class, {data.classes[0]!r}, is the positive one; --positive chooses another."
+    return replace(data, y=1 - data.y, classes=data.classes[::-1], notes=[*data.notes, note])
+
+
+def _refuse_what_cannot_reach(plan: Plan, data: Dataset) -> None:
+    if plan.threshold and len(data.classes) != 2:
+        raise InputError(f"--cost-ratio needs two classes, and {data.target!r} has more values.")
+    if plan.threshold and (lacking := plan.without_probabilities):
+        raise InputError(f"--cost-ratio needs probabilities, and gets none from {quoted(lacking)}.")
+    for name, estimator in plan.estimators.items() if data.weights is not None else []:
+        try:
+            weight_keyword(estimator)
+        except ValueError as error:
+            raise InputError(f"--weights cannot reach {name!r}: {error}.") from None
+
+
+def _arguments(source: Any) -> set[str]:
+    return {*inspect.signature(source).parameters} if callable(source) else set()
 
 
 def _named_recipe(given: Any) -> Recipe:
@@ -81,21 +132,20 @@ def _named_recipe(given: Any) -> Recipe:
     name = given if isinstance(given, str) else getattr(given, "__name__", "custom")
     source = user_code.load(given, "--recipe")
     with user_code.explained(f"Building the recipe {name}"):
-        needs_data = callable(source) and {"features", "target", "classes"} & {
-            *inspect.signature(source).parameters
-        }
-        task = None if needs_data else _task_of(user_code.build(source, trees=1), name)
+        needs_data = {"features", "target", "classes"} & _arguments(source)
+        task = None if needs_data else _task_of(as_stack(user_code.build(source, trees=1)), name)
     return Recipe(name, source, task, is_ours=False)
 
 
 def _task_of(stack: Any, name: str) -> str:
     if not isinstance(stack, Stack):
         raise InputError(
-            f"The recipe {name} gave a {type(stack).__name__}; expected a parity.Stack."
+            f"The recipe {name} gave a {type(stack).__name__}; expected a parity.Stack, "
+            "a StackingClassifier or a StackingRegressor."
         )
     stack.check_settings()
     if isinstance(stack.cv, Iterable) and stack.train_on == "out-of-fold":
         raise InputError(f"The recipe {name} lists splits, which fit no fold. Give cv a splitter.")
-    if taken := {STACK, IN_SAMPLE, AVERAGE, GUESS, Recipe.final_name} & set(dict(stack.members)):
+    if taken := {STACK, IN_SAMPLE, BLEND, GUESS, Recipe.final_name} & set(dict(stack.members)):
         raise InputError(f"The reports use the name {quoted(taken)}; give that member another.")
     return "classification" if is_classifier(stack) else "regression"

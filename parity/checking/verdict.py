@@ -1,125 +1,101 @@
-"""The rule that turns fold scores into a verdict, and its words. See docs/judgements.md."""
+"""The rule that turns paired scores into verdicts and advice. See docs/judgements.md."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
-from parity.checking.plan import GUESS, STACK
-from parity.data.folds import Folds
+from parity.checking.plan import BLEND, GUESS, STACK
 from parity.errors import InputError
-from parity.evaluation.intervals import Design
-from parity.evaluation.metrics import METRICS
+from parity.evaluation.intervals import Gain, Pairing
 from parity.results.check import Difference, Verdict
-from python_impl.arrays import Floats
 
-FoldTable = dict[str, dict[str, Floats]]  # each fold's score, by model and metric
+_POWER = 0.8
 
-_OPENINGS = {
-    "helps": "Stacking helps",
-    "hurts": "Stacking hurts",
-    "no-gain": "Stacking brings no gain",
-    "inconclusive": "Whether stacking helps is inconclusive",
-}
+
+@dataclass(frozen=True)
+class Finding:
+    """On the stack or on the blend."""
+
+    verdict: Verdict
+    against: str
+    gains: dict[str, Gain]  # over each single model
+
+    @property
+    def differences(self) -> dict[str, Difference]:
+        return {name: gain.difference(len(self.gains)) for name, gain in self.gains.items()}
 
 
 @dataclass(frozen=True)
 class Ruling:
-    verdict: Verdict
-    against: str
-    use: str
+    findings: dict[str, Finding]
     margin: float
-    differences: dict[str, Difference]
+    use: str
+    best: str
+    shortfall: float  # of `use` behind `best`
     caveats: list[str]
 
 
-def rule(
-    table: FoldTable,
-    singles: list[str],
-    folds: Folds,
-    metric: str,
-    margin: float | None,
-    one_class_only: bool,
-) -> Ruling:
-    ratio = np.mean([len(split.test) / len(split.train) for split in folds])
-    design = Design(folds.per_repeat, float(ratio))
+def rule(paired: Pairing, singles: list[str], margin: float | None, usual_margin: float) -> Ruling:
+    """`usual_margin` is absolute for a score, and a share of the best single model's loss."""
     gains = {
-        name: design.gain(metric, table[STACK][metric], table[name][metric], len(singles))
-        for name in singles
+        judged: {name: gain for name in singles if (gain := paired.gain(judged, name))}
+        for judged in (STACK, BLEND)
     }
-    differences = {name: gain for name, gain in gains.items() if gain}
-    if not differences:
+    if not all(gains.values()):
         raise InputError(
-            f"Fewer than two folds have test rows that {metric} can be computed on. "
-            "Use fewer --folds, or another --metric."
+            f"Fewer than two folds have test rows that {paired.metric.title} can be computed on. "
+            "Use other folds, or another --metric."
         )
-    best = min(differences, key=lambda name: differences[name].mean)
+    sign = -1 if paired.metric.is_loss else 1
+    merits = {n: sign * float(np.nanmean(paired.scores[n])) for n in [*gains[STACK], BLEND, STACK]}
+    by_cost = [*sorted(gains[STACK], key=lambda name: -merits[name]), BLEND, STACK]
     if margin is None:
-        margin = default_margin(metric, float(np.nanmean(table[best][metric])))
-    verdict, against = decide(differences, margin)
-    caveats = []
-    if one_class_only:
-        verdict, against = "inconclusive", best
+        margin = usual_margin * (-merits[by_cost[0]] if paired.metric.is_loss else 1)
+    best = max(by_cost, key=merits.__getitem__)
+    use = next(name for name in by_cost if merits[name] >= merits[best] - margin / 2)
+
+    findings, caveats = {name: decide(own, margin) for name, own in gains.items()}, []
+    if _say_one_class_only(paired, by_cost):
+        findings = {n: Finding("inconclusive", by_cost[0], own) for n, own in gains.items()}
         caveats.append("Every model predicts the same one class for all rows.")
-    if not any(_beats_guessing(table, name, design, metric) for name in [STACK, *singles]):
+    if merits[use] < sign * np.nanmean(paired.scores[GUESS]):
+        caveats.append(f"Warning: even {use} scores worse than always guessing the same answer.")
+    elif not any((lead := paired.gain(n, GUESS)) and lead.difference().low > 0 for n in by_cost):
         caveats.append("No model clearly beats always guessing the same answer.")
-    use = STACK if verdict == "helps" else best
-    return Ruling(verdict, against, use, margin, differences, caveats)
+    return Ruling(findings, margin, use, best, merits[best] - merits[use], caveats)
 
 
-def default_margin(metric: str, best_single: float) -> float:
-    return 0.01 * best_single if METRICS[metric].is_loss else 0.01
-
-
-def decide(differences: dict[str, Difference], margin: float) -> tuple[Verdict, str]:
-    """The verdict, and the single model that it rests on."""
-    best = min(differences, key=lambda name: differences[name].mean)
+def decide(gains: dict[str, Gain], margin: float) -> Finding:
+    differences = Finding("inconclusive", "", gains).differences
+    ranked = sorted(gains, key=lambda name: gains[name].mean)
     if all(difference.low > 0 for difference in differences.values()):
-        return "helps", best
+        return Finding("helps", ranked[0], gains)
     limits: list[tuple[Verdict, float]] = [("hurts", 0), ("no-gain", margin)]
     for verdict, limit in limits:
-        if below := [name for name in differences if differences[name].adjusted_high < limit]:
-            return verdict, min(below, key=lambda name: differences[name].mean)
-    return "inconclusive", best
+        if below := [name for name in ranked if differences[name].adjusted_high < limit]:
+            return Finding(verdict, below[0], gains)
+    return Finding("inconclusive", ranked[0], gains)
 
 
-def rows_to_settle(difference: Difference, margin: float, rows: int) -> int:
-    """Roughly when the interval would clear 0 or the margin, if the mean stayed where it is."""
-    shrinks = [
-        reach / room
-        for reach, room in [
-            (difference.mean - difference.low, difference.mean),
-            (difference.adjusted_high - difference.mean, margin - difference.mean),
-        ]
-        if room > 0
-    ]
-    return int(float(f"{rows * max(1.5, min(shrinks, default=10) ** 2):.2g}"))
+def _say_one_class_only(paired: Pairing, names: list[str]) -> bool:
+    """Then a score of the labels can tell no model from another."""
+    scores = np.nan_to_num([paired.scores[name] for name in names])
+    is_constant = not np.ptp([paired.table.models[name].values for name in names])
+    return bool(is_constant and paired.metric.for_classes and not np.ptp(scores, axis=0).any())
 
 
-def _beats_guessing(table: FoldTable, name: str, design: Design, metric: str) -> bool:
-    # Random labels beat a constant one in macro-F1, so a model must also rank the rows.
-    metrics = [metric, "auc"] if "auc" in table[name] and not METRICS[metric].is_loss else [metric]
-    leads = [design.gain(each, table[name][each], table[GUESS][each]) for each in metrics]
-    return all(lead.low > 0 for lead in leads if lead)
-
-
-def in_words(ruling: Ruling, metric: str, rows: int) -> str:
-    def amount(value: float) -> str:
-        return METRICS[metric].gain_text(value, sign=False, unit=True)
-
-    verdict, gain = ruling.verdict, ruling.differences[ruling.against]
-    sentences = [
-        f"{_OPENINGS[verdict]}: in {METRICS[metric].title}, the stack is {amount(abs(gain.mean))} "
-        f"{'ahead of' if gain.mean >= 0 else 'behind'} {ruling.against} (95% interval "
-        f"{METRICS[metric].gain_text(gain.low)} to {METRICS[metric].gain_text(gain.high)})."
-    ]
-    if verdict == "helps" and gain.mean < ruling.margin:
-        sentences.append(f"The gain is smaller than the margin of {amount(ruling.margin)}.")
-    if verdict == "no-gain":
-        sentences.append(f"Any gain is smaller than the margin of {amount(ruling.margin)}.")
-    if verdict == "inconclusive" and gain.adjusted_high > max(ruling.margin, gain.mean):
-        sentences.append(
-            f"A gain of up to {amount(max(gain.high, ruling.margin))} is still possible; about "
-            f"{rows_to_settle(gain, ruling.margin, rows):,} rows would settle it."
-        )
-    sentences.append("Use the stack." if verdict == "helps" else f"Use {ruling.use}.")
-    return " ".join([*sentences, *ruling.caveats])
+def growth_to_settle(finding: Finding, margin: float) -> float | None:
+    """How many times the data it takes to get an answer four times in five, allowing for how
+    little is known of the gain now."""
+    gain, growths = finding.gains[finding.against], np.geomspace(1.5, 1e4, 200)
+    shrunk = 1 / np.sqrt(growths)
+    spread = gain.error * np.hypot(1, shrunk)
+    above, below = (
+        gain.reach(0.025) * shrunk,
+        margin - gain.reach(0.05 / len(finding.gains)) * shrunk,
+    )
+    unsettled = ndtr((above - gain.mean) / spread) - ndtr((below - gain.mean) / spread)
+    # The chance can dip before it rises, so take the size from which it stays high enough.
+    is_enough = np.logical_and.accumulate((unsettled <= 1 - _POWER)[::-1])[::-1]
+    return float(growths[is_enough.argmax()]) if is_enough.any() else None

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from parity.comparison.judge import judge
 from parity.comparison.noise import Runs, extra_seeds
@@ -16,13 +15,13 @@ from parity.comparison.trials import Contest, Reseeded, Trials, model_name
 from parity.data.dataset import Dataset
 from parity.data.findings import describe
 from parity.data.folds import Folds
-from parity.data.folds_file import choose_folds, folds_table
+from parity.data.folds_file import choose_folds
 from parity.data.loading import load_dataset
 from parity.data.prepare import FILLED, prepare_hint
 from parity.evaluation.facts import common_facts, fold_facts
 from parity.evaluation.loop import FoldLoop
 from parity.evaluation.predictions import Predictions
-from parity.evaluation.predictions_file import predictions_table
+from parity.evaluation.predictions_file import Tables, tables_of
 from parity.options import CompareOptions
 from parity.read.source import Source
 from parity.results.compare import STATUSES, Arm, CompareResult, Engine, Judgement
@@ -38,7 +37,7 @@ _ONE_SPLIT = (
 
 def run_comparison(
     source: Source, options: CompareOptions, workers: RWorkers
-) -> tuple[CompareResult, dict[str, pd.DataFrame]]:
+) -> tuple[CompareResult, Tables]:
     """The result, and the tables that are saved beside it."""
     data, contest = _set_up(source, options, workers)
     folds, fold_notes = _folds(data, options)
@@ -76,8 +75,7 @@ def run_comparison(
         engines=engines,
         **common_facts(data, options, ["scikit-learn", "statsmodels", "numba"], workers.versions),
     )
-    rows = predictions_table(run.predictions, data)
-    return result, {"folds.csv": folds_table(data, folds), "predictions.csv": rows}
+    return result, partial(tables_of, run.predictions, data, folds)
 
 
 def _set_up(source: Source, options: CompareOptions, workers: RWorkers) -> tuple[Dataset, Contest]:

@@ -93,6 +93,6 @@ def with_class_codes(estimator: Any, classes: list[str]) -> Any:
         setting: {classes.index(str(label)): weight for label, weight in given.items()}
         for setting, given in estimator.get_params().items()
         if setting.endswith("class_weight") and isinstance(given, dict)
-        if {*map(str, given)} <= {*classes} and not {*given} <= {*range(len(classes))}
+        if {*map(str, given)} <= {*classes}
     }
     return clone(estimator).set_params(**weights) if weights else estimator

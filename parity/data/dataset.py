@@ -9,7 +9,7 @@ import pandas as pd
 from parity.read.columns import Spellings
 from parity.read.kinds import kind_of, plain_table
 from parity.wording import counted, listed, quoted
-from python_impl.arrays import Array, Integers
+from python_impl.arrays import Array, Floats, Integers
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Dataset:
     is_ordered: bool  # the classes
     groups: Array | None = None
     times: Array | None = None
+    weights: Floats | None = None  # all above 0
 
     def take(self, rows: Integers) -> Self:
         return replace(
@@ -38,6 +39,7 @@ class Dataset:
             lines=self.lines[rows],
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
+            weights=None if self.weights is None else self.weights[rows],
         )
 
     def plain(self) -> Self:
@@ -66,4 +68,5 @@ class Dataset:
             pd.util.hash_pandas_object(plain_table(self.features), index=False).to_numpy()
         )
         digest.update(self.y.astype(float).tobytes())
+        digest.update(b"" if self.weights is None else self.weights.tobytes())
         return digest.hexdigest()[:16]

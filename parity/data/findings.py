@@ -19,6 +19,7 @@ class Finding(Enum):
         "The glm met separation, fitting rows with probability 0 or 1 or not converging",
     )
     WIDE = "training set", "The glm had more columns than training rows, and fits those perfectly"
+    UNUSED = "training set", "A pipeline never uses some columns"
     WARNING = "training set", "A model warned"
 
 

@@ -15,7 +15,7 @@ from parity.read.kinds import as_plain, kind_of, plain_table
 from parity.read.source import Source, read_table
 from parity.read.table import Table
 from parity.wording import counted, listed, quoted
-from python_impl.arrays import Array, Integers
+from python_impl.arrays import Array, Floats, Integers
 
 _LARGEST = 1e30  # scikit-learn's trees hold features in single precision
 
@@ -38,6 +38,7 @@ def load_dataset(
     task: str | None,
     id_column: str | None = None,
     every_column: bool = False,
+    weights_column: str | None = None,
 ) -> Dataset:
     """Unless `every_column` is wanted, those that are no features are left out."""
     if options.group and options.time:
@@ -46,13 +47,20 @@ def load_dataset(
     reader = ColumnReader(table, options)
     target = _target(reader, options, task)
     known = target.notna().to_numpy()
+    unusable = {"no target": ~known}
+    weights = _weights(reader, weights_column, known) if weights_column else None
+    if weights is not None:
+        unusable["a weight of 0"] = known & (weights == 0)
+    for reason, rows in unusable.items():
+        if rows.any():
+            lines = f"{table.unit} {listed(table.lines[rows], 5)}"
+            reader.notes.append(f"Left out: {counted(rows.sum(), 'row')} with {reason} ({lines}).")
+            known = known & ~rows
     if not known.all():
-        lines = f"{table.unit} {listed(table.lines[~known], 5)}"
-        reader.notes.append(f"Left out: {counted((~known).sum(), 'row')} with no target ({lines}).")
         reader = replace(reader, table=table.only(known))
 
     keep = {table.column(name, "--keep") for name in options.keep}
-    roles = {"--group": options.group, "--time": options.time}
+    roles = {"--group": options.group, "--time": options.time, "--weights": weights_column}
     named = {flag: table.column(name, flag) for flag, name in roles.items() if name}
     if id_column and (found := table.find(id_column)):  # only the new rows need to have it
         named["--id"] = found
@@ -63,7 +71,9 @@ def load_dataset(
     )
     if dataset.classes:
         refuse_unusable_classes(dataset.target, dataset.classes, dataset.y, only_two=False)
-    dataset = replace(dataset, table_rows=len(known))
+    dataset = replace(
+        dataset, table_rows=len(known), weights=None if weights is None else weights[known]
+    )
     if options.group:
         dataset = replace(dataset, groups=_groups(reader, options, named["--group"]))
     elif options.time:
@@ -216,6 +226,19 @@ def _complete(reader: ColumnReader, column: pd.Series, flag: str) -> None:
     if column.isna().any():
         where = reader.table.where(column.isna().to_numpy())
         raise InputError(f"On {where}, the {flag} column {column.name!r} is empty. Fill it in.")
+
+
+def _weights(reader: ColumnReader, asked: str, needed: Array) -> Floats:
+    name = reader.table.column(asked, "--weights")
+    weights = reader.read(name, "number").to_numpy(float, na_value=np.nan)
+    if (wrong := needed & ~((weights >= 0) & (weights < _LARGEST))).any():
+        raise InputError(
+            f"On {reader.table.where(wrong)}, the --weights column {name!r} holds "
+            f"{str(reader.table.cells[name].iloc[wrong.argmax()])!r}; expected 0 or more."
+        )
+    if not weights[needed].any():
+        raise InputError(f"The --weights column {name!r} is always 0.")
+    return np.asarray(weights)
 
 
 def _groups(reader: ColumnReader, options: Options, name: str) -> Array:

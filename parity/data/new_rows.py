@@ -2,7 +2,8 @@
 
 import re
 from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,40 +11,86 @@ import pandas as pd
 from parity.data import screening
 from parity.data.dataset import Dataset
 from parity.errors import InputError
-from parity.options import PredictOptions, flag
-from parity.read.columns import ColumnReader
+from parity.options import PredictOptions, ReadOptions, flag
+from parity.read.columns import ColumnReader, Spellings
 from parity.read.kinds import as_levels, kind_of
 from parity.read.numerals import GAPS
 from parity.read.source import Source, read_table
 from parity.read.table import Table, is_number, key
 from parity.wording import counted, quoted
+from python_impl.arrays import Array
 
 _OWN_OPTIONS = ("sheet", "header_line", "skip_line")  # which say where in a file the table is
 _TRUTHS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
 
 
+@dataclass(frozen=True)
+class RowReader:
+    """What reading needs of the training table. A fitted model is pickled with it."""
+
+    examples: dict[str, pd.Series]  # by feature: one of each level, and no numbers
+    other_columns: list[str]  # all but the target
+    spellings: Spellings
+    options: ReadOptions
+
+    @classmethod
+    def learn(cls, train: Dataset, options: ReadOptions) -> Self:
+        examples = {
+            str(name): column.iloc[:0].copy()
+            if kind_of(column) in ("number", "date")
+            else column.dropna().drop_duplicates()
+            for name, column in train.features.items()
+        }
+        style = {
+            f.name: getattr(options, f.name)
+            for f in fields(ReadOptions)
+            if f.name not in _OWN_OPTIONS
+        }
+        others = [name for name in train.table_columns if name != train.target]
+        return cls(examples, others, train.spellings, ReadOptions(**style))
+
+    def open(self, source: Source) -> ColumnReader:
+        table = read_table(source, self.options, next(iter(self.examples))).with_empty_rows()
+        if (
+            self.options.no_header
+            and not table.is_typed
+            and table.cells.shape[1] == len(self.other_columns)
+        ):
+            table = replace(table, cells=table.cells.set_axis(self.other_columns, axis=1))
+        return ColumnReader(table, self.options, list(table.notes), deepcopy(self.spellings))
+
+    def features(self, reader: ColumnReader) -> pd.DataFrame:
+        return pd.DataFrame({name: _read_like(own, reader) for name, own in self.examples.items()})
+
+
 def read_new_rows(
     source: Source, train: Dataset, options: PredictOptions
-) -> tuple[Dataset, pd.DataFrame, pd.Series]:
-    """The training set, declaring any new levels too; the new features; and the new rows' ids."""
+) -> tuple[pd.DataFrame, pd.Series, list[str]]:
+    """A whole table's features, ids and notes."""
+    rows = RowReader.learn(train, options)
     own = {name: getattr(options, f"new_{name}") for name in _OWN_OPTIONS}
-    options = replace(options, **own)
     try:
-        table = read_table(source, options, train.features.columns[0]).with_empty_rows()
-        others = [name for name in train.table_columns if name != train.target]
-        if options.no_header and not table.is_typed and table.cells.shape[1] == len(others):
-            table = replace(table, cells=table.cells.set_axis(others, axis=1))
-        reader = ColumnReader(table, options, list(table.notes), deepcopy(train.spellings))
-        features = pd.DataFrame({n: _read_like(c, reader) for n, c in train.features.items()})
+        reader = replace(rows, options=replace(rows.options, **own)).open(source)
+        features = rows.features(reader)
     except InputError as error:
         flags = "|".join(flag(name)[2:] for name in _OWN_OPTIONS)
         raise InputError(re.sub(f"--({flags})", r"--new-\1", str(error))) from None
-
+    for name, known in rows.examples.items():
+        is_unseen = (features[name].notna() & ~features[name].isin(known)).to_numpy()
+        if len(known) and is_unseen.sum() > max(1, len(features) / 2):
+            raise _spelt_otherwise(features[name], is_unseen, known, reader.table)
     if gaps := int(features.isna().sum().sum()):
         reader.notes.append(f"{counted(gaps, 'missing cell')}, treated as in the training table.")
-    notes = [*train.notes, *(f"{table.name}: {note}" for note in reader.notes)]
-    declaring = train.features.astype(features.select_dtypes("category").dtypes.to_dict())
-    return replace(train, features=declaring, notes=notes), features, _ids(table, train, options.id)
+    notes = [f"{reader.table.name}: {note}" for note in reader.notes]
+    return features, _ids(reader.table, train, options.id), notes
+
+
+def _spelt_otherwise(given: pd.Series, is_unseen: Array, known: Any, table: Table) -> InputError:
+    return InputError(
+        f"In {table.name}, column {given.name!r} holds {quoted(given[is_unseen].unique(), 3)} "
+        f"in {counted(is_unseen.sum(), 'row')} of {len(given):,}, and the training table has "
+        f"only {quoted(map(str, known), 5)}. Spell them alike, or leave the column out with --drop."
+    )
 
 
 def _read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
@@ -51,21 +98,15 @@ def _read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
     column = reader.read(table.column(trained.name, "a feature of the training table"), kind)
     if kind in ("number", "date"):
         return column
-    distinct = trained.dropna().drop_duplicates()
-    known = dict(zip(as_levels(distinct), distinct, strict=True))
+    known = dict(zip(as_levels(trained), trained, strict=True))
     given = as_levels(column)
     if "NA" in known and not table.is_typed:  # a frame's level, and a file's gap
         given = as_levels(given.astype("str").mask(table.cells[column.name] == "NA", "NA"))
     given = given.cat.remove_categories(given.cat.categories.intersection(GAPS).difference(known))
     meant = _matched(list(known), given, table)
     is_unseen = (given.notna() & ~given.isin(list(meant))).to_numpy()
-    if (is_unseen.sum() > 1 and is_unseen.mean() > 0.5) or (kind == "logical" and is_unseen.any()):
-        raise InputError(
-            f"In {table.name}, column {trained.name!r} holds "
-            f"{quoted(given[is_unseen].unique(), 3)} "
-            f"in {counted(is_unseen.sum(), 'row')} of {len(given):,}, and the training table has "
-            f"only {quoted(known, 5)}. Spell them alike, or leave the column out with --drop."
-        )
+    if kind == "logical" and is_unseen.any():
+        raise _spelt_otherwise(given, is_unseen, known, table)
     values = [known[meant[text]] if text in meant else text for text in given.cat.categories]
     spelt = pd.Series(np.array([*values, np.nan], dtype=object)[given.cat.codes])
     if kind != "factor":

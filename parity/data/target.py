@@ -101,9 +101,9 @@ def refuse_unusable_classes(name: str, classes: list[str], y: Array, only_two: b
     if len(classes) > (2 if only_two else MAX_CLASSES):
         limit = "replay needs two" if only_two else f"the limit is {MAX_CLASSES}"
         raise InputError(f"The target {name!r} has {len(classes):,} classes, and {limit}. {counts}")
-    if np.bincount(y[y >= 0]).min() < 2:
+    if np.bincount(y[y >= 0], minlength=len(classes)).min() < 2:
         raise InputError(
-            f"A class of {name!r} has only one row, so it cannot be both learnt and tested. "
+            f"A class of {name!r} has fewer than two rows, so it cannot be both learnt and tested. "
             f"{counts} Correct that row, remove it, or merge its class with another."
             + (_AS_NUMBERS if all(map(is_number, classes)) else "")
         )

@@ -61,9 +61,10 @@ class FoldLoop:
             name: Predicted.joined([outcome.models[name] for outcome in outcomes])
             for name in outcomes[0].models
         }
+        weights = np.ones(len(rows)) if self.dataset.weights is None else self.dataset.weights[rows]
         per_repeat = self.folds.per_repeat
         return Run(
-            Predictions(rows, folds // per_repeat, folds, self.dataset.y[rows], models),
+            Predictions(rows, folds // per_repeat, folds, self.dataset.y[rows], weights, models),
             [outcome.detail for outcome in outcomes],
             sum((outcome.findings for outcome in outcomes[:per_repeat]), Findings()),
         )

@@ -1,7 +1,8 @@
 """Every metric, with all that is known of it. scikit-learn's would take longer than the fits."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,14 +11,45 @@ from parity.wording import percent, significant
 from python_impl.arrays import Array, Floats, Integers
 
 
+class Scored(NamedTuple):
+    real: Array
+    made: Predicted
+    weights: Floats
+
+    @property
+    def shares(self) -> Floats:
+        assert self.made.probabilities is not None
+        return self.made.probabilities
+
+    @property
+    def truth(self) -> Array:
+        return np.asarray(self.real[:, None] == np.arange(self.shares.shape[1]))
+
+    def mean(self, values: Array) -> float:
+        return float(values @ self.weights / self.weights.sum())
+
+
 @dataclass(frozen=True)
 class Metric:
+    """A mean over rows has `by_row`, and `finish` if more is done to it. Any other has `whole`."""
+
     title: str
-    score: Callable[[Array, Predicted], float]  # NaN where these rows leave it undefined
+    by_row: Callable[[Scored], Array] | None = None
+    finish: Callable[[float, Scored], float] = lambda mean, _: mean
+    whole: Callable[[Scored], float] | None = None
     for_classes: bool = True
     is_loss: bool = False
     in_points: bool = False
     needs_probabilities: bool = False
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def score(self, real: Array, made: Predicted, weights: Floats | None = None) -> float:
+        """NaN where these rows leave it undefined."""
+        rows = Scored(real, made, np.ones(len(real)) if weights is None else weights)
+        if self.by_row:
+            return float(self.finish(rows.mean(self.by_row(rows)), rows))
+        assert self.whole
+        return self.whole(rows)
 
     def text(self, value: float | None) -> str:
         return percent(value) if self.in_points else significant(value)
@@ -29,104 +61,139 @@ class Metric:
         return f"{100 * gain:{'+' if sign else ''}.{decimals}f}" + (" points" if unit else "")
 
 
-def confusion_matrix(real: Integers, labels: Array, classes: int) -> Integers:
+def confusion_matrix(
+    real: Integers, labels: Array, classes: int, weights: Floats | None = None
+) -> Array:
     """Real classes down and predicted ones across, without the rows that got no label."""
-    cells = (real * classes + labels)[~np.isnan(labels)].astype(np.int64)
-    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    known = ~np.isnan(labels)
+    cells = (real * classes + labels)[known].astype(np.int64)
+    counts = np.bincount(cells, None if weights is None else weights[known], classes**2)
+    return counts.reshape(classes, classes)
 
 
-def _shares(made: Predicted) -> Floats:
-    assert made.probabilities is not None
-    return made.probabilities
-
-
-def _truth(real: Integers, made: Predicted) -> Array:
-    return np.asarray(real[:, None] == np.arange(_shares(made).shape[1]))
-
-
-def _tallies(real: Integers, made: Predicted) -> tuple[Integers, Integers, Integers]:
+def _tallies(rows: Scored) -> tuple[Floats, Floats, Floats]:
     """By class: the rows that are right, that have it, and that are given it."""
-    matrix = confusion_matrix(real, made.values, _shares(made).shape[1])
+    matrix = confusion_matrix(rows.real, rows.made.values, rows.shares.shape[1], rows.weights)
     return matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
 
 
-def _class_mean(scores: Floats, actual: Integers) -> float:
+def _class_mean(scores: Floats, actual: Floats) -> float:
     """Of two classes, the positive one is scored; of more, the mean of those that occur."""
     first = int(len(actual) == 2)
     scored = scores[first:][actual[first:] > 0]
     return float(scored.mean()) if len(scored) else np.nan
 
 
-def _macro_f1(real: Integers, made: Predicted) -> float:
-    right, actual, called = _tallies(real, made)
-    return float((2 * right / (actual + called).clip(1))[actual > 0].mean())
+def _macro_f1(rows: Scored) -> float:
+    right, actual, called = _tallies(rows)
+    return float((2 * right / (actual + called))[actual > 0].mean()) if actual.any() else np.nan
 
 
-def _accuracy(real: Integers, made: Predicted) -> float:
-    return float((real == made.values).mean())
+def _precision(rows: Scored) -> float:
+    right, actual, called = _tallies(rows)
+    return _class_mean(np.nan_to_num(right / called), actual)
 
 
-def _precision(real: Integers, made: Predicted) -> float:
-    right, actual, called = _tallies(real, made)
-    return _class_mean(right / called.clip(1), actual)
+def _recall(rows: Scored) -> float:
+    right, actual, _ = _tallies(rows)
+    return _class_mean(right / actual, actual)
 
 
-def _recall(real: Integers, made: Predicted) -> float:
-    right, actual, _ = _tallies(real, made)
-    return _class_mean(right / actual.clip(1), actual)
+def _by_ranking(of_steps: Callable[[Array, Array], float]) -> Callable[[Scored], float]:
+    """`of_steps` gets the weight of the class, and of the others, at each score from the top."""
+
+    def whole(rows: Scored) -> float:
+        truth, scores = rows.truth, np.zeros(rows.shares.shape[1])
+        for at in range(len(scores) == 2, len(scores)):
+            step = np.unique(-rows.shares[:, at], return_inverse=True)[1]
+            found, wrong = (
+                np.bincount(step, rows.weights * own) for own in (truth[:, at], ~truth[:, at])
+            )
+            scores[at] = of_steps(found, wrong)
+        return _class_mean(scores, rows.weights @ truth)
+
+    return whole
 
 
-def _auc(real: Integers, made: Predicted) -> float:
-    def of_class(is_class: Array, scores: Floats) -> float:
-        ones, others = scores[is_class], np.sort(scores[~is_class])
-        beaten = np.searchsorted(others, ones, "left") + np.searchsorted(others, ones, "right")
-        return beaten.mean() / 2 / len(others) if len(ones) and len(others) else np.nan
-
-    truth = _truth(real, made)
-    return _class_mean(np.array([*map(of_class, truth.T, _shares(made).T)]), truth.sum(axis=0))
+def _auc(found: Floats, wrong: Floats) -> float:
+    return float(wrong @ (found.cumsum() - found / 2) / (found.sum() * wrong.sum()))
 
 
-def _log_loss(real: Integers, made: Predicted) -> float:
-    return float(-np.log(_shares(made)[_truth(real, made)].clip(np.finfo(float).eps, 1)).mean())
+def _average_precision(found: Floats, wrong: Floats) -> float:
+    return float(found @ np.nan_to_num(found.cumsum() / (found + wrong).cumsum()) / found.sum())
 
 
-def _brier(real: Integers, made: Predicted) -> float:
-    squares = (_shares(made) - _truth(real, made)) ** 2
-    return float(squares.sum(axis=1).mean() / (2 if squares.shape[1] == 2 else 1))
+def _log_losses(rows: Scored) -> Array:
+    return np.asarray(-np.log(rows.shares[rows.truth].clip(np.finfo(float).eps, 1)))
 
 
-def _rmse(real: Floats, made: Predicted) -> float:
-    return float(np.sqrt(np.mean((real - made.values) ** 2)))
+def _brier_scores(rows: Scored) -> Array:
+    return np.asarray(
+        ((rows.shares - rows.truth) ** 2).sum(axis=1) / (1 + (rows.shares.shape[1] == 2))
+    )
 
 
-def _mae(real: Floats, made: Predicted) -> float:
-    return float(np.abs(real - made.values).mean())
+def _squared_errors(rows: Scored) -> Array:
+    return np.asarray((rows.real - rows.made.values) ** 2)
 
 
-def _r2(real: Floats, made: Predicted) -> float:
-    return float(1 - _rmse(real, made) ** 2 / real.var()) if np.ptp(real) else np.nan
+def _squared_log_errors(rows: Scored) -> Array:
+    logs = np.log1p(np.where(rows.real < 0, np.nan, rows.real))
+    return np.asarray((logs - np.log1p(rows.made.values.clip(0))) ** 2)
 
 
-def _rmsle(real: Floats, made: Predicted) -> float:
-    if real.min() < 0:
-        return np.nan
-    return _rmse(np.log1p(real), Predicted(np.log1p(made.values.clip(0))))
+def _root(mean: float, _: Scored) -> float:
+    return float(np.sqrt(mean))
+
+
+def _explained(mean: float, rows: Scored) -> float:
+    spread = rows.mean((rows.real - rows.mean(rows.real)) ** 2)
+    return 1 - mean / spread if np.ptp(rows.real) and spread else np.nan
 
 
 METRICS = {
-    "macro-f1": Metric("macro-F1", _macro_f1, in_points=True),
-    "accuracy": Metric("accuracy", _accuracy, in_points=True),
-    "precision": Metric("precision", _precision, in_points=True),
-    "recall": Metric("recall", _recall, in_points=True),
-    "auc": Metric("AUC", _auc, in_points=True),
-    "log-loss": Metric("log loss", _log_loss, is_loss=True, needs_probabilities=True),
-    "brier": Metric("Brier score", _brier, is_loss=True, needs_probabilities=True),
-    "rmse": Metric("RMSE", _rmse, for_classes=False, is_loss=True),
-    "mae": Metric("MAE", _mae, for_classes=False, is_loss=True),
-    "r2": Metric("R²", _r2, for_classes=False),
-    "rmsle": Metric("RMSLE", _rmsle, for_classes=False, is_loss=True),
+    "brier": Metric("Brier score", _brier_scores, is_loss=True, needs_probabilities=True),
+    "macro-f1": Metric("macro-F1", whole=_macro_f1, in_points=True),
+    "accuracy": Metric(
+        "accuracy", lambda rows: 1.0 * (rows.real == rows.made.values), in_points=True
+    ),
+    "precision": Metric("precision", whole=_precision, in_points=True),
+    "recall": Metric("recall", whole=_recall, in_points=True),
+    "auc": Metric("AUC", whole=_by_ranking(_auc), in_points=True),
+    "average-precision": Metric(
+        "average precision", whole=_by_ranking(_average_precision), in_points=True
+    ),
+    "log-loss": Metric("log loss", _log_losses, is_loss=True, needs_probabilities=True),
+    "rmse": Metric("RMSE", _squared_errors, _root, for_classes=False, is_loss=True),
+    "mae": Metric(
+        "MAE", lambda rows: abs(rows.real - rows.made.values), for_classes=False, is_loss=True
+    ),
+    "r2": Metric("R²", _squared_errors, _explained, for_classes=False),
+    "rmsle": Metric("RMSLE", _squared_log_errors, _root, for_classes=False, is_loss=True),
 }
+# These two need more than the rows, and get it from the functions below.
+SKILL, COST = "brier-skill", "cost"
+METRICS[SKILL] = Metric("Brier skill", in_points=True, needs_probabilities=True)
+METRICS[COST] = Metric("mean cost", is_loss=True, needs_probabilities=True)
 
 
 def metrics_for(classes: bool) -> dict[str, Metric]:
-    return {name: metric for name, metric in METRICS.items() if metric.for_classes == classes}
+    return {
+        name: metric
+        for name, metric in METRICS.items()
+        if metric.for_classes == classes and name not in (SKILL, COST)
+    }
+
+
+def brier_skill(of_constant_guess: float) -> Metric:
+    """The share of the constant guess's Brier score that a model removes."""
+    return replace(METRICS[SKILL], by_row=lambda rows: 1 - _brier_scores(rows) / of_constant_guess)
+
+
+def mean_cost(ratio: float) -> Metric:
+    """In false alarms a row, where a missed positive costs `ratio` of them."""
+
+    def costs(rows: Scored) -> Array:
+        return np.where(rows.real == rows.made.values, 0, np.where(rows.real == 1, ratio, 1.0))
+
+    return replace(METRICS[COST], by_row=costs)

@@ -40,13 +40,14 @@ class Predictions:
     repeats: Integers
     folds: Integers  # counted on through the repeats
     real: Array
+    weights: Floats
     models: dict[str, Predicted]
 
     def take(self, entries: Array | slice) -> Self:
-        columns = (column[entries] for column in (self.rows, self.repeats, self.folds, self.real))
-        rows, repeats, folds, real = columns
-        models = {name: made.take(entries) for name, made in self.models.items()}
-        return type(self)(rows, repeats, folds, real, models)
+        columns = {name: own[entries] for name, own in vars(self).items() if name != "models"}
+        return type(self)(
+            **columns, models={n: made.take(entries) for n, made in self.models.items()}
+        )
 
     def by_fold(self) -> Iterator[Self]:
         starts = np.flatnonzero(np.diff(self.folds, prepend=-1)).tolist()

@@ -1,14 +1,31 @@
 """`predictions.csv`: every model's output for every tested row."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from parity.data.dataset import Dataset
+from parity.data.folds import Folds
+from parity.data.folds_file import folds_table
 from parity.evaluation.predictions import Predictions
 from python_impl.arrays import Array
 
+Tables = Callable[[], dict[str, pd.DataFrame]]  # by file name; made only if they are saved
 
-def predictions_table(table: Predictions, data: Dataset) -> pd.DataFrame:
+
+def tables_of(
+    table: Predictions, data: Dataset, folds: Folds, with_repeats: bool = False
+) -> dict[str, pd.DataFrame]:
+    return {
+        "folds.csv": folds_table(data, folds),
+        "predictions.csv": _predictions_table(table, data, folds, with_repeats),
+    }
+
+
+def _predictions_table(
+    table: Predictions, data: Dataset, folds: Folds, with_repeats: bool
+) -> pd.DataFrame:
     labels = np.array([*data.classes, None], dtype=object)
 
     def shown(values: Array) -> Array:
@@ -17,7 +34,8 @@ def predictions_table(table: Predictions, data: Dataset) -> pd.DataFrame:
     columns = {
         "row": data.features.index[table.rows],
         "line": data.lines[table.rows],
-        "fold": table.folds + 1,
+        **({"repeat": table.repeats + 1} if with_repeats else {}),
+        "fold": table.folds % folds.per_repeat + 1,
         "real": shown(table.real),
     }
     for name, (values, shares) in table.models.items():

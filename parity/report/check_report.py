@@ -8,6 +8,7 @@ from parity.report.document import (
     MOST_CLASSES_IN_TERMINAL,
     Axis,
     Block,
+    Code,
     Intervals,
     Plot,
     Section,
@@ -19,18 +20,23 @@ from parity.report.document import (
     fold_axis,
     unit_axis,
 )
-from parity.results.check import CheckResult
+from parity.results.check import CheckResult, Difference
 from parity.results.common import Points
-from parity.wording import UNDEFINED
+from parity.wording import UNDEFINED, percent
 
+_MAIN_SCORES = 7  # as many as a terminal has room for
 _TOP_FEATURES = 12
 _MOST_FEATURES = 500
 
 
 def check_sections(result: CheckResult) -> list[Section]:
     sections = [
-        _gains(result),
+        Section("To use it", [Code(result.use_command)] if result.use_command else []),
+        _gains(result, "stack", result.differences),
+        _gains(result, "blend", result.blend_differences),
         _scores(result),
+        _makeup(result),
+        _thresholds(result),
         _errors(result),
         _likeness(result),
         _features(result),
@@ -38,8 +44,10 @@ def check_sections(result: CheckResult) -> list[Section]:
     return [section for section in sections if section.summary or section.evidence]
 
 
-def _gains(result: CheckResult) -> Section:
-    metric, gains = result.metric, result.differences
+def _gains(result: CheckResult, judged: str, gains: dict[str, Difference]) -> Section:
+    if not gains:
+        return Section("", [])
+    metric = result.gains_in
     scale, unit = (100, " in points") if METRICS[metric].in_points else (1, "")
     label = f"gain in {METRICS[metric].title}{unit}"
     rows = [
@@ -53,23 +61,32 @@ def _gains(result: CheckResult) -> Section:
     drawn = [(name, scale * d.low, scale * d.mean, scale * d.high) for name, d in gains.items()]
     ends = [0, scale * result.margin, *(end for row in drawn for end in row[1:])]
     chart = Intervals(
-        "Right of zero favours the stack", Axis.around(label, ends), scale * result.margin, drawn
+        f"Right of zero favours the {judged}",
+        Axis.around(label, ends),
+        scale * result.margin,
+        drawn,
     )
     table = Table("", ["against", label, "95% interval"], rows)
-    return Section("The stack against each single model", [chart, table])
+    return Section(f"The {judged} against each single model", [chart, table])
 
 
 def _scores(result: CheckResult) -> Section:
     metric, models = result.metric, result.models | {"constant guess": result.constant_guess}
-    metrics = [metric, *(m for m in result.constant_guess.scores if m != metric)]
-    rows = [
-        [
-            name + (" *" if model.role == "extra" else ""),
-            *(METRICS[m].text(model.scores[m]) for m in metrics),
+    metrics = [*dict.fromkeys([metric, result.gains_in, *result.constant_guess.scores])]
+
+    def table(caption: str, shown: list[str]) -> Table:
+        rows = [
+            [
+                name + " *" * (model.role == "extra"),
+                *(METRICS[m].text(model.scores[m]) for m in shown),
+            ]
+            for name, model in models.items()
         ]
-        for name, model in models.items()
-    ]
-    header = ["model", *(METRICS[m].title.removesuffix(" score") for m in metrics)]
+        return Table(
+            caption, ["model", *(METRICS[m].title.removesuffix(" score") for m in shown)], rows
+        )
+
+    main, rest = metrics[:_MAIN_SCORES], metrics[_MAIN_SCORES:]
     costs = ", ".join(f"{name} {seconds:.2g}" for name, seconds in result.fit_seconds.items())
     legend = Text(f"* Shown, but not judged. Seconds to fit once: {costs}.")
     series = [
@@ -98,7 +115,33 @@ def _scores(result: CheckResult) -> Section:
             folded=True,
         ),
     ]
-    return Section("Scores", [Table("Means over the folds", header, rows), legend], evidence)
+    more = [table("Further scores", rest)] if rest else []
+    return Section("Scores", [table("Means over the folds", main), legend], [*more, *evidence])
+
+
+def _makeup(result: CheckResult) -> Section:
+    columns = {"weight in the blend": result.weights, "the stack leans on it": result.leans_on}
+    columns = {title: shares for title, shares in columns.items() if shares}
+    rows = [
+        [name, *(f"{shares[name]:.0%}" if name in shares else "" for shares in columns.values())]
+        for name in dict.fromkeys(chain(*columns.values()))
+    ]
+    table = Table("Means over the folds", ["", *columns], rows)
+    return Section("What the blend and the stack are made of", [table] if rows else [])
+
+
+def _thresholds(result: CheckResult) -> Section:
+    by_model, used = result.by_threshold, result.threshold or 0.5
+    rows = [
+        [
+            f"{cuts[0].threshold:.3g}" + " (used)" * (cuts[0].threshold == used),
+            *(percent(score) for cut in cuts for score in (cut.precision, cut.recall)),
+        ]
+        for cuts in zip(*by_model.values(), strict=True)
+    ]
+    header = ["threshold", *(f"{n}: {s}" for n in by_model for s in ("precision", "recall"))]
+    table = Table("A row is positive where its probability is above the threshold", header, rows)
+    return Section("Precision and recall by threshold", [], [table] if rows else [])
 
 
 def _errors(result: CheckResult) -> Section:

@@ -15,7 +15,8 @@ def compose(result: Result) -> Document:
         title, sections = "Does Python match R?", compare_sections(result)
         outcome = " · ".join(f"{n}: {e.status}" for n, e in result.engines.items() if e.status)
     elif isinstance(result, CheckResult):
-        title, outcome, sections = "Does stacking help?", result.verdict, check_sections(result)
+        title, sections = "Does stacking help?", check_sections(result)
+        outcome = " · ".join(f"{name}: {verdict}" for name, verdict in result.verdicts.items())
     elif isinstance(result, ReplayResult):
         title, sections = "The original protocol, replayed", replay_sections(result)
     data = result.data

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from rich import box
 from rich.columns import Columns
 from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from parity.report.compose import compose
-from parity.report.document import Block, SideBySide, Steps, Table, Text
+from parity.report.document import Block, Code, SideBySide, Steps, Table, Text
 from parity.results.common import Result
 from parity.runtime.terminal import printable
 
@@ -20,7 +21,7 @@ def show(result: Result, console: Console | None = None, with_notes: bool = Fals
     lines = list(_parts(result))
     lines += [_plain(f"Note: {note}") for note in result.notes if with_notes]
     for line in lines:
-        console.print(line, width=min(console.width, 100))
+        console.print(line, width=min(console.width, 100), crop=False)
 
 
 def to_text(result: Result, with_notes: bool = False) -> str:
@@ -54,6 +55,10 @@ def _drawn(block: Block) -> RenderableType | None:
     match block:
         case Text(text):
             return _plain(text)
+        case Code(text):
+            return Segments(
+                [Segment(f"{printable(text)}\n")]
+            )  # unwrapped, so that it can be copied
         case Table():
             return _table(block, roomy=len(block.header) < 6)
         case SideBySide(parts) if parts:

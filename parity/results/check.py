@@ -19,7 +19,7 @@ class Model:
 
 @dataclass(frozen=True)
 class Difference:
-    """Signed so that positive favours the stack. The interval is at 95%."""
+    """Signed so that positive favours the stack, or the blend. The interval is at 95%."""
 
     mean: float
     low: float
@@ -27,14 +27,23 @@ class Difference:
     adjusted_high: float  # for having picked this model among several
 
 
+@dataclass(frozen=True)
+class Cut:
+    threshold: float
+    precision: float | None
+    recall: float
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CheckResult(Result):
     kind: str = "check"
-    verdict: Verdict
+    verdict: Verdict  # the stack's
+    verdicts: dict[str, Verdict]
     against: str
     use: str
     recipe: str
     metric: str
+    gains_in: str  # the metric of the margin and the differences
     margin: float
     folds: FoldFacts
     models: dict[str, Model]
@@ -44,6 +53,12 @@ class CheckResult(Result):
     importances: dict[str, dict[str, float]]  # by model and feature
     curves: dict[str, dict[str, Points]]  # by kind and model
     fit_seconds: dict[str, float] = field(compare=False)
+    use_command: str = ""
+    blend_differences: dict[str, Difference] = field(default_factory=dict)
+    weights: dict[str, float] = field(default_factory=dict)  # the blend's, as a mean over the folds
+    leans_on: dict[str, float] = field(default_factory=dict)
+    threshold: float | None = None
+    by_threshold: dict[str, list[Cut]] = field(default_factory=dict)  # by model
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -20,7 +20,8 @@ def load(path: Path, kinds: Mapping[str, type[Kind]]) -> Kind:
         if stored["format"] > FORMAT:
             raise InputError(f"it has format {stored['format']}; upgrade stack-parity to read it")
         for older in range(stored["format"], FORMAT):
-            _MIGRATIONS[older](stored)
+            for migrate in _MIGRATIONS[older]:
+                migrate(stored)
         return msgspec.convert(stored | {"format": FORMAT}, kinds[stored["kind"]])
     except (
         OSError,
@@ -57,4 +58,10 @@ def _for_any_target(stored: dict[str, Any]) -> None:
             ]
 
 
-_MIGRATIONS = {1: _for_any_target}
+def _with_a_blend(stored: dict[str, Any]) -> None:
+    """Format 1 judged the stack alone, in the deciding metric's own units."""
+    if stored["kind"] == "check":
+        stored |= {"verdicts": {"stack": stored["verdict"]}, "gains_in": stored["metric"]}
+
+
+_MIGRATIONS = {1: (_for_any_target, _with_a_blend)}
