@@ -1,22 +1,30 @@
-"""How often `check` says `helps`, on tables whose truth is known."""
+"""How often `check` answers, and how often wrongly, on tables whose truth is known."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.metrics import f1_score
 
 import parity
 from benchmarks.measure import header, row
+from parity.checking.models import fit_models
+from parity.checking.plan import BLEND, STACK, make_plan
+from parity.evaluation.metrics import METRICS
+from parity.evaluation.predictions import Predicted
+from parity.options import CheckOptions
 
 Random = np.random.Generator
 Case = tuple[pd.DataFrame, dict[str, Any]]  # a table, and the options that it calls for
 
-TABLES_WITHOUT_GAIN = 200
-TABLES_WITH_GAIN = 100
-VERDICTS = ["helps", "hurts", "no-gain", "inconclusive"]
+Maker = Callable[[Random, int], Case]
+
+TABLES = {300: 40, 1200: 20}  # by rows
+TRAINING_SETS, FRESH_ROWS = 30, 4000  # for the true scores
+SETTINGS: dict[str, Any] = {"recipe": "glm-forest", "trees": 100, "jobs": 1, "progress": False}
+SINGLES = ("glm", "forest")
 
 
 def labelled(random: Random, x: Any, log_odds: Any, **more: Any) -> pd.DataFrame:
@@ -61,53 +69,105 @@ def time_order(random: Random, rows: int) -> Case:
     return labelled(random, x, x[:, 0] + drift(), time=np.arange(rows)), {"time": "time"}
 
 
-def gain_table(random: Random, rows: int) -> Case:
+def bend(random: Random, rows: int, size: float = 1.7) -> Case:
     """Many small linear effects, which suit the glm, and one bend, which only the forest sees."""
-    x = random.normal(size=(rows, 17))
-    return labelled(random, x, 0.9 * x[:, 1:].sum(axis=1) + 1.7 * np.sign(abs(x[:, 0]) - 0.674)), {}
+    x = random.normal(size=(rows, 11))
+    return labelled(
+        random, x, 0.9 * x[:, 1:].sum(axis=1) + size * np.sign(abs(x[:, 0]) - 0.674)
+    ), {}
 
 
-NO_GAIN: dict[str, Callable[[Random, int], Case]] = {
+def interaction(random: Random, rows: int) -> Case:
+    """The glm sees nothing, so the stack is the forest with a useless column."""
+    x = random.normal(size=(rows, 6))
+    return labelled(random, x, 2 * np.sign(x[:, 0] * x[:, 1]) + 1.5 * (abs(x[:, 2]) - 0.8)), {}
+
+
+def weights(random: Random, rows: int) -> Case:
+    table, _ = bend(random, rows)
+    return table.assign(weight=random.lognormal(0, 0.7, rows)), {"weights": "weight"}
+
+
+def three_classes(random: Random, rows: int) -> Case:
+    x = random.normal(size=(rows, 6))
+    pulls = np.column_stack([x[:, :3].sum(axis=1), 2 * abs(x[:, 3]) - 1.6, x[:, 4]])
+    return labelled(random, x, 0).assign(
+        y=(pulls + random.gumbel(size=(rows, 3))).argmax(axis=1)
+    ), {}
+
+
+def numbers(random: Random, rows: int) -> Case:
+    x = random.normal(size=(rows, 6))
+    y = 0.5 * x[:, 1:].sum(axis=1) + abs(x[:, 0]) + random.normal(size=rows)
+    return labelled(random, x, 0).assign(y=y), {}
+
+
+NO_GAIN: dict[str, Maker] = {
     make.__name__.replace("_", " "): make
-    for make in (pure_noise, linear, rare_positives, groups, time_order)
+    for make in (pure_noise, linear, rare_positives, groups, time_order, interaction)
+}
+KINDS: dict[str, Maker] = NO_GAIN | {
+    "small bend": partial(bend, size=1.1),
+    "bend": bend,
+    "bend, weights": weights,
+    "three classes": three_classes,
+    "numbers": numbers,
 }
 
 
-def verdict_on(table: pd.DataFrame, options: dict[str, Any], **more: Any) -> str:
-    return parity.check(table, "y", jobs=1, progress=False, **options, **more).verdict
+def checked(make: Maker, rows: int, seed: int, **more: Any) -> Any:
+    table, options = make(np.random.default_rng(seed), rows)
+    return parity.check(table, "y", **SETTINGS | options | more)
 
 
-def true_gain(make: Callable[[Random, int], Case], rows: int, seed: int) -> list[float]:
-    """Macro-F1 of the stack, the glm and the forest, trained as in a fold, on fresh rows."""
+def true_losses(make: Maker, rows: int, seed: int) -> dict[str, float]:
+    """Of each model, trained on as many rows as a fold has, on fresh ones."""
     random = np.random.default_rng([seed, 1])
-    (train, options), (fresh, _) = make(random, rows * 9 // 10), make(random, 12_000)
-    return [
-        f1_score(
-            fresh["y"],
-            parity.predict(train, fresh, "y", model=model, jobs=1, progress=False, **options)[
-                "y"
-            ].astype(int),
-            average="macro",
-        )
-        for model in ("stack", "glm", "forest")
-    ]
+    table, options = make(random, rows + FRESH_ROWS)
+    data, plan = make_plan(table, CheckOptions.given(target="y", **SETTINGS, **options))
+    size = rows * (1 + seed % 10) // 11 if "time" in options else rows * 9 // 10
+    train, fresh = data.take(np.arange(size)), data.take(np.arange(rows, len(table)))
+    made = {name: model.predict(fresh.features) for name, model in fit_models(plan, train, seed)}
+    if data.classes:
+        shares = np.bincount(train.y, train.weights, len(data.classes))
+        made["guess"] = Predicted(fresh.y, np.tile(shares / shares.sum(), (FRESH_ROWS, 1)))
+    metric = METRICS["brier" if data.classes else "rmse"]
+    return {name: metric.score(fresh.y, own, fresh.weights) for name, own in made.items()}
+
+
+def is_wrong(verdict: str, gain_in_margins: float) -> bool:
+    limits = {
+        "helps": gain_in_margins <= 0,
+        "hurts": gain_in_margins >= 0,
+        "no-gain": gain_in_margins >= 1,
+    }
+    return limits.get(verdict, False)
+
+
+def measure(kind: str, rows: int, tables: int) -> list[Any]:
+    with Parallel(-1) as pool:
+        fits = pool(delayed(true_losses)(KINDS[kind], rows, seed) for seed in range(TRAINING_SETS))
+        results = pool(delayed(checked)(KINDS[kind], rows, seed) for seed in range(tables))
+    losses = pd.DataFrame(fits).mean()
+    single = losses[list(SINGLES)].min()
+    margin = 0.02 * losses["guess"] if "guess" in losses else 0.01 * single
+    cells: list[Any] = []
+    for name in (STACK, BLEND):
+        gain, verdicts = (single - losses[name]) / margin, [r.verdicts[name] for r in results]
+        answered = tables - verdicts.count("inconclusive")
+        cells += [f"{gain:+.2f}", answered, sum(is_wrong(verdict, gain) for verdict in verdicts)]
+    lost = (
+        losses[[result.use for result in results]].mean() - losses[[*SINGLES, STACK, BLEND]].min()
+    )
+    return [*cells, f"{lost / margin:.2f}"]
 
 
 def main() -> None:
-    header("Truth", "Rows", "True gain, points", "Tables", *(f"`{name}`" for name in VERDICTS))
-    cases = [(name, make, 300, TABLES_WITHOUT_GAIN) for name, make in NO_GAIN.items()]
-    for name, make, rows, tables in [*cases, ("a gain", gain_table, 2000, TABLES_WITH_GAIN)]:
-        with Parallel(-1) as pool:
-            stack, *singles = np.mean(
-                pool(delayed(true_gain)(make, rows, s) for s in range(20)), axis=0
-            )
-            verdicts = pool(
-                delayed(verdict_on)(*make(np.random.default_rng(s), rows)) for s in range(tables)
-            )
-        row(
-            name,
-            rows,
-            f"{100 * (stack - max(singles)):+.1f}",
-            tables,
-            *map(verdicts.count, VERDICTS),
-        )
+    columns = [
+        f"{name}: {fact}" for name in ("Stack", "Blend") for fact in ("gain", "answered", "wrong")
+    ]
+    header("Kind", "Rows", "Tables", *columns, "Lost")
+    for rows, usual in TABLES.items():
+        for kind in KINDS:
+            tables = usual * (3 if kind == "interaction" else 1)  # the hardest kind
+            row(kind, rows, tables, *measure(kind, rows, tables))
