@@ -109,3 +109,22 @@ fits_on_help_page <- function(topic, folder) {
   for (line in parse(text = code)) suppressWarnings(try(capture.output(eval(line, scope)), TRUE))
   fits
 }
+
+# Save the model that `code` makes of `d`, and predict `new` with it.
+save_and_predict <- function(code, d, new, path) {
+  scope <- list2env(list(d = d, path = path), parent = globalenv())
+  library(splines)
+  model <- tryCatch(eval(str2lang(code), scope), error = function(e) NULL)
+  rm("d", envir = scope)
+  saveRDS(model, path)
+  tryCatch(
+    if (identical(model$type, "classification")) {
+      votes <- predict(model, new, "vote", norm.votes = FALSE)
+      list(votes = unclass(votes) + 0, cutoff = model$forest$cutoff, classes = model$classes)
+    } else {
+      size <- if (inherits(model, "lm")) sum(abs(coef(model)) * apply(abs(model.matrix(model)), 2, max), na.rm = TRUE)
+      list(values = predict(model, new, type = "response"), size = size * max(1, fitted(model)))
+    },
+    error = function(e) list(failed = TRUE)
+  )
+}

@@ -1,6 +1,8 @@
 """Rows to predict, read the way that the training table was."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -16,11 +18,11 @@ from parity.read.columns import ColumnReader, Spellings
 from parity.read.kinds import as_levels, kind_of
 from parity.read.numerals import GAPS
 from parity.read.source import Source, read_table
-from parity.read.table import Table, is_number, key
+from parity.read.table import Table, is_number, key, tidy
 from parity.wording import counted, quoted
 from python_impl.arrays import Array
 
-_OWN_OPTIONS = ("sheet", "header_line", "skip_line")  # which say where in a file the table is
+NEW_FILE_OPTIONS = ("sheet", "header_line", "skip_line")  # which say where in a file the table is
 _TRUTHS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
 
 
@@ -44,7 +46,7 @@ class RowReader:
         style = {
             f.name: getattr(options, f.name)
             for f in fields(ReadOptions)
-            if f.name not in _OWN_OPTIONS
+            if f.name not in NEW_FILE_OPTIONS
         }
         others = [name for name in train.table_columns if name != train.target]
         return cls(examples, others, train.spellings, ReadOptions(**style))
@@ -60,7 +62,7 @@ class RowReader:
         return ColumnReader(table, self.options, list(table.notes), deepcopy(self.spellings))
 
     def features(self, reader: ColumnReader) -> pd.DataFrame:
-        return pd.DataFrame({name: _read_like(own, reader) for name, own in self.examples.items()})
+        return pd.DataFrame({name: read_like(own, reader) for name, own in self.examples.items()})
 
 
 def read_new_rows(
@@ -68,13 +70,10 @@ def read_new_rows(
 ) -> tuple[pd.DataFrame, pd.Series, list[str]]:
     """A whole table's features, ids and notes."""
     rows = RowReader.learn(train, options)
-    own = {name: getattr(options, f"new_{name}") for name in _OWN_OPTIONS}
-    try:
+    own = {name: getattr(options, f"new_{name}") for name in NEW_FILE_OPTIONS}
+    with as_new_flags():
         reader = replace(rows, options=replace(rows.options, **own)).open(source)
         features = rows.features(reader)
-    except InputError as error:
-        flags = "|".join(flag(name)[2:] for name in _OWN_OPTIONS)
-        raise InputError(re.sub(f"--({flags})", r"--new-\1", str(error))) from None
     for name, known in rows.examples.items():
         is_unseen = (features[name].notna() & ~features[name].isin(known)).to_numpy()
         if len(known) and is_unseen.sum() > max(1, len(features) / 2):
@@ -82,7 +81,18 @@ def read_new_rows(
     if gaps := int(features.isna().sum().sum()):
         reader.notes.append(f"{counted(gaps, 'missing cell')}, treated as in the training table.")
     notes = [f"{reader.table.name}: {note}" for note in reader.notes]
-    return features, _ids(reader.table, train, options.id), notes
+    likely = [name for name, reason in train.left_out.items() if reason in screening.IDENTIFIERS]
+    return features, row_ids(reader.table, options.id, likely, train.target), notes
+
+
+@contextmanager
+def as_new_flags() -> Iterator[None]:
+    """Advice on reading must name the options that are for the new rows."""
+    try:
+        yield
+    except InputError as error:
+        flags = "|".join(flag(name)[2:] for name in NEW_FILE_OPTIONS)
+        raise InputError(re.sub(f"--({flags})", r"--new-\1", str(error))) from None
 
 
 def _spelt_otherwise(given: pd.Series, is_unseen: Array, known: Any, table: Table) -> InputError:
@@ -93,7 +103,7 @@ def _spelt_otherwise(given: pd.Series, is_unseen: Array, known: Any, table: Tabl
     )
 
 
-def _read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
+def read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
     kind, table = kind_of(trained), reader.table
     column = reader.read(table.column(trained.name, "a feature of the training table"), kind)
     if kind in ("number", "date"):
@@ -126,7 +136,8 @@ def _matched(known: list[str], given: pd.Series, table: Table) -> dict[str, str]
         alike.setdefault(value(level), []).append(level)
     meant = {level: level for level in known}
     for text in given.cat.categories.difference(known):
-        if len(twins := alike.get(value(text), [])) == 1 and isinstance(value(text), float):
+        twins = alike.get(value(text), [])
+        if len(twins) == 1 and (isinstance(value(text), float) or tidy(text) == tidy(twins[0])):
             meant[text] = twins[0]
         elif twins:
             raise InputError(
@@ -136,12 +147,11 @@ def _matched(known: list[str], given: pd.Series, table: Table) -> dict[str, str]
     return meant
 
 
-def _ids(table: Table, train: Dataset, asked: str | None) -> pd.Series:
-    """As written. By default, a column that was left out as an identifier, or else row numbers."""
+def row_ids(table: Table, asked: str | None, likely: list[str], target: str) -> pd.Series:
+    """As written. By default, the first `likely` column that is unique, or else row numbers."""
     if asked:
         return table.cells[table.column(asked, "--id")]
-    for name, reason in train.left_out.items():
-        found = table.find(name)
-        if reason in screening.IDENTIFIERS and found and table.cells[found].is_unique:
+    for found in filter(None, map(table.find, likely)):
+        if table.cells[found].is_unique:
             return table.cells[found]
-    return pd.Series(np.arange(len(table.cells)) + 1, name="id" if train.target == "row" else "row")
+    return pd.Series(np.arange(len(table.cells)) + 1, name="id" if target == "row" else "row")

@@ -46,6 +46,26 @@ class RValue:
     def classes(self) -> list[str]:
         return self.texts_of("class")
 
+    @property
+    def is_null(self) -> bool:
+        return self.type in ("NILVALUE", "NIL")
+
+    @cached_property
+    def fields(self) -> "dict[str, RValue]":
+        """Of a named list, without those that are NULL."""
+        named = zip(
+            self.texts_of("names"), self.items() if self.type == "VEC" else [], strict=False
+        )
+        return {name: value for name, value in named if not value.is_null}
+
+    def get(self, field: str) -> "RValue | None":
+        return self.fields.get(field)
+
+    def __getitem__(self, field: str) -> "RValue":
+        if field not in self.fields:
+            raise ValueError(f"it lacks {field!r}")
+        return self.fields[field]
+
     def texts_of(self, attribute: str) -> list[Any]:
         return self.attributes[attribute].texts() if attribute in self.attributes else []
 

@@ -50,6 +50,8 @@ def bs(
     intercept: bool = False, Boundary_knots: Any = None,
 ) -> Learnt:  # fmt: skip
     values = x.to_numpy(float, na_value=np.nan)
+    if not 1 <= degree <= 100:
+        raise ValueError("bs() takes a degree from 1 to 100.")
     count = 0 if df is None else df - degree - intercept
     inner, ends = _knots(values, count, knots, Boundary_knots)
     columns = _basis(inner, ends, int(degree))(values)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from python_impl.arrays import Array, Floats
-from python_impl.exact.formula.bases import poly
+from python_impl.exact.formula.contrasts import polynomial
 from python_impl.exact.formula.evaluation import Memory, as_factor, evaluate
 from python_impl.exact.formula.syntax import Expression
 from python_impl.exact.formula.terms import Term, Terms, expand
@@ -33,7 +33,7 @@ class Coding:
         if not is_ordered:
             return cls(levels, levels[1:], np.eye(count)[:, 1:])
         suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))][: count - 1]
-        return cls(levels, suffixes, poly(pd.Series(np.arange(count)), count - 1)[0])
+        return cls(levels, suffixes, polynomial(count))
 
 
 @dataclass(frozen=True)

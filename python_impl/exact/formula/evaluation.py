@@ -16,7 +16,7 @@ from python_impl.encoding import as_days
 from python_impl.exact.formula import bases
 from python_impl.exact.formula.syntax import Call, Constant, Expression, Name, as_character
 
-_NAMED_CONSTANTS = {"T": True, "F": False, "pi": np.pi}
+NAMED_CONSTANTS = {"T": True, "F": False, "pi": np.pi}
 _PACKAGES = ("base::", "stats::", "splines::")
 _LONGEST_RANGE = 10**6
 
@@ -211,8 +211,8 @@ def evaluate(expression: Expression, table: pd.DataFrame, memory: Memory) -> Any
 
 def _column(name: str, table: pd.DataFrame, memory: Memory) -> Any:
     if name not in table:
-        if name in _NAMED_CONSTANTS:
-            return _NAMED_CONSTANTS[name]
+        if name in NAMED_CONSTANTS:
+            return NAMED_CONSTANTS[name]
         raise ValueError(f"The formula names {name!r}, which is no column of the table.")
     column = table[name].infer_objects()
     if column.dtype == object and pd.api.types.infer_dtype(column) == "boolean":
@@ -224,18 +224,24 @@ def _column(name: str, table: pd.DataFrame, memory: Memory) -> Any:
     return days * 86_400 if memory.in_seconds.setdefault(name, has_times) else days
 
 
-def _called(call: Call, table: pd.DataFrame, memory: Memory) -> Any:
+def function_name(call: Call) -> str:
+    """Without its package. Raises unless the function is one of ours."""
     name = (
         call.function.partition("::")[2] if call.function.startswith(_PACKAGES) else call.function
     )
-    function = _FUNCTIONS.get(name) or _LEARNING.get(name)
     if name == "$":
         raise UnknownFunction("The formula uses $. Write only the column's name, as in y ~ x.")
-    if function is None:
+    if name not in _FUNCTIONS and name not in _LEARNING:
         known = ", ".join(sorted(n for n in [*_FUNCTIONS, *_LEARNING] if n[0].isalpha()))
         raise UnknownFunction(
             f"The formula uses {name}(), which is not supported. These are: {known}."
         )
+    return name
+
+
+def _called(call: Call, table: pd.DataFrame, memory: Memory) -> Any:
+    name = function_name(call)
+    function = _FUNCTIONS.get(name) or _LEARNING[name]
     values = [evaluate(argument, table, memory) for argument in call.arguments]
     try:
         given, named = _matched(function, call.keywords or [""] * len(values), values)
