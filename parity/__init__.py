@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from parity.api import check, compare, demo_table, fit, load, predict, replay
+from parity.api import audit, check, compare, demo_table, fit, load, predict, read_r_model, replay
 from parity.errors import InputError, ParityError, RUnusableError
 
 if TYPE_CHECKING:
@@ -27,12 +27,14 @@ __all__ = [
     "RRandom",
     "RUnusableError",
     "Stack",
+    "audit",
     "check",
     "compare",
     "demo_table",
     "fit",
     "load",
     "predict",
+    "read_r_model",
     "recipes",
     "replay",
     "testing",

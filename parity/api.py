@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import wraps
 from pathlib import Path
@@ -19,6 +19,7 @@ from parity.options import (
     CheckOptions,
     CompareOptions,
     FitOptions,
+    Location,
     Options,
     PredictOptions,
     ReplayOptions,
@@ -31,8 +32,9 @@ if TYPE_CHECKING:
     from parity.checking.shipping import Shipped
     from parity.evaluation.predictions_file import Tables
     from parity.read.source import Source
-    from parity.report.drawn import CheckReport, CompareReport, ReplayReport, Report
-    from parity.results.check import PredictResult
+    from parity.report.drawn import AuditReport, CheckReport, CompareReport, ReplayReport, Report
+    from parity.results.common import Result
+    from parity.saved.estimators import SavedModel
 
 Fields = ParamSpec("Fields")
 Chosen = TypeVar("Chosen", bound=Options)
@@ -116,7 +118,10 @@ def _fit(data: Source, options: FitOptions) -> Shipped:
 
 
 def _predict(train: Source, new: Source, options: PredictOptions) -> pd.DataFrame:
-    """Fit on `train`, and give one row for each row of `new`. The notes are in `attrs["notes"]`."""
+    """Fit on `train`, or with no target read it as R's model, and predict each row of `new`.
+
+    The notes are in `attrs["notes"]`.
+    """
     result, table = predict_with_result(train, new, options)
     table.attrs["notes"] = result.notes
     return table
@@ -131,17 +136,62 @@ predict = _on_two_tables(PredictOptions, _predict)
 
 def predict_with_result(
     train: Source, new: Source, options: PredictOptions
-) -> tuple[PredictResult, pd.DataFrame]:
+) -> tuple[Result, pd.DataFrame]:
     from parity.report import storage
 
     if options.out is not None:
         storage.check_new_file(Path(options.out))
-    from parity.checking.predict import run_predict
+    if options.target:
+        from parity.checking.predict import run_predict as run
+    else:
+        from parity.saved.predict import run_saved as run  # type: ignore[assignment]
 
-    result, table = run_predict(train, new, options)
+    result, table = run(train, new, options)
     if options.out is not None:
         storage.save_table(table, Path(options.out))
     return result, table
+
+
+def read_r_model(
+    path: Location,
+    name: str | None = None,
+    *,
+    levels: Mapping[str, Sequence[Any]] | None = None,
+    encoding: str | None = None,
+) -> SavedModel:
+    """A randomForest, glm or lm that R saved, alone or in caret's `train`, as a fitted estimator.
+
+    `name` picks the object in an `.RData` file. `levels` gives what a forest's file lacks: by
+    column, an ordered factor's levels in order, or a character column's training values.
+    """
+    from parity.saved.reading import read_model
+
+    return read_model(Path(path).expanduser(), name, levels or {}, encoding)
+
+
+def audit(
+    script: Location,
+    arguments: Sequence[Any] = (),
+    *,
+    out: Location | None = None,
+    progress: bool = True,
+) -> AuditReport:
+    """Run an R script as `Rscript` would, and fit each randomForest, glm and lm again in Python."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from parity.auditing.script import run_script
+    from r_reference.workers import RWorkers
+
+    options = Options("", out=out, progress=progress)
+    words = [*map(str, [arguments] if isinstance(arguments, str | os.PathLike) else arguments)]
+    with ThreadPoolExecutor(1) as beside, RWorkers(1) as workers:
+        _check_writable(options)
+        running = beside.submit(run_script, Path(script), words, workers)  # while Python imports
+        from parity.auditing.run import run_audit
+        from parity.report.drawn import AuditReport
+
+        result, files = run_audit(Path(script), words, workers, running.result())
+    return _saved(AuditReport(**vars(result)), files, options)
 
 
 def load(path: str | os.PathLike[str]) -> Report:

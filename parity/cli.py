@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from parity import api
-from parity.errors import ParityError, RUnusableError
+from parity.errors import InputError, ParityError, RUnusableError
 from parity.options import (
     CheckOptions,
     CompareOptions,
@@ -48,7 +48,10 @@ _TYPES: dict[Any, Any] = {
 
 
 def _parameter(spec: Field[Any]) -> inspect.Parameter:
-    is_switch, has_default = spec.default is True, spec.default not in (MISSING, None, (), False)
+    is_switch, has_default = (
+        spec.default is True,
+        spec.default not in (MISSING, None, (), False, ""),
+    )
     option = typer.Option(
         ... if spec.default is MISSING else None,
         f"{flag(spec.name)}/{flag(f'no_{spec.name}')}" if is_switch else flag(spec.name),
@@ -134,7 +137,7 @@ def check(data: Data, *, out: Out = _REPORTS, as_json: Json = False, **options: 
 
 @command_with(PredictOptions)
 def predict(
-    train: Data,
+    train: Annotated[str, typer.Argument(help="A table to fit on, or a model that R saved.")],
     new: Annotated[str, typer.Argument(help="The rows to predict.")],
     *,
     out: Annotated[
@@ -143,11 +146,27 @@ def predict(
     as_json: Json = False,
     **options: Any,
 ) -> None:
-    """Fit on one table and predict another."""
+    """Predict new rows, from a table or from a model that R saved."""
     with stdout_reserved():
         result, _ = api.predict_with_result(train, new, PredictOptions.given(out=out, **options))
     _show(result, as_json)
     say(f"Wrote {out}")
+
+
+@app.command()
+def audit(
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT.R")],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(help="The script's own, after --.")
+    ] = None,
+    out: Out = _REPORTS,
+    as_json: Json = False,
+) -> None:
+    """Run an R script unchanged, and fit each of its models again in Python."""
+    result = api.audit(script, arguments or (), out=out)
+    _show(result, as_json)
+    if not result.passed:
+        raise typer.Exit(InputError.exit_code if result.error else _PARITY_NOT_SHOWN)
 
 
 @app.command()

@@ -181,8 +181,13 @@ class FitOptions(RecipeOptions):
     model: str = option("stack", "NAME", "The stack, the blend, or one of the single models.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class PredictOptions(FitOptions):
+    target: str = option("", "COLUMN", "The column to predict. None for a model that R saved.")
+    _: KW_ONLY
+    levels: Sequence[str] = option(
+        (), "COLUMN=A,B", "Levels that a saved forest lacks. Repeatable."
+    )
     id: str | None = option(None, "COLUMN", "The column that names the new rows.")
     new_sheet: str | None = option(None, "NAME", "--sheet, for NEW.")
     new_header_line: int | None = option(None, "N", "--header-line, for NEW.", limits=(1, 10**9))

@@ -11,7 +11,16 @@ from rpy2.rinterface_lib import callbacks, embedded
 
 from r_reference.values import Column, Frame
 
-_FILES = ("helpers.R", "experiment.R", "fits.R", "fold.R", "own_model.R", "bridge.R")
+_FILES = (
+    "helpers.R",
+    "experiment.R",
+    "fits.R",
+    "fold.R",
+    "own_model.R",
+    "capture.R",
+    "audit.R",
+    "bridge.R",
+)
 
 
 def _write_to_console(text: str) -> None:

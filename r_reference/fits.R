@@ -39,16 +39,22 @@ note_fit <- function(facts) {
   }
 }
 
-start_watching <- function() {
-  on_exit <- function(name, where, facts) {
-    suppressMessages(trace(name, exit = bquote(.(note_fit)(.(facts))), print = FALSE, where = where))
+traced <- function(name, homes, on_entry, on_exit, at = numeric()) {
+  for (home in homes) {
+    suppressMessages(trace(name, on_entry, on_exit, at, print = FALSE, where = home))
   }
-  # The attached package holds copies of the namespace's functions.
-  for (where in list(asNamespace("stats"), as.environment("package:stats"))) {
-    for (name in c("glm", "lm")) on_exit(name, where, bquote(.(linear_facts)(returnValue())))
+}
+
+# The attached package holds copies of the namespace's functions.
+stats_homes <- function() list(asNamespace("stats"), as.environment("package:stats"))
+
+start_watching <- function() {
+  noting <- function(facts) bquote(.(note_fit)(.(facts)))
+  for (name in c("glm", "lm")) {
+    traced(name, stats_homes(), NULL, noting(bquote(.(linear_facts)(returnValue()))))
   }
   forest <- bquote(.(watched_forest_facts)(returnValue(FALSE), nodesize, x))
-  on_exit("randomForest.default", asNamespace("randomForest"), forest)
+  traced("randomForest.default", list(asNamespace("randomForest")), NULL, noting(forest))
 }
 
 watch_fits <- function(code) {

@@ -8,6 +8,7 @@ from parity.checking.plan import make_plan
 from parity.checking.shipping import ship
 from parity.data.findings import describe
 from parity.data.new_rows import read_new_rows
+from parity.errors import InputError
 from parity.evaluation.facts import common_facts
 from parity.options import PredictOptions
 from parity.read.source import Source
@@ -19,6 +20,8 @@ from parity.wording import counted
 def run_predict(
     train: Source, new: Source, options: PredictOptions
 ) -> tuple[PredictResult, pd.DataFrame]:
+    if options.levels:
+        raise InputError("--levels is for a model that R saved, which takes no --target.")
     data, plan = make_plan(train, options, options.id)
     # Before the fit, which may be long.
     features, ids, notes = read_new_rows(new, data, options)

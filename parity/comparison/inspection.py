@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from parity.comparison.outputs import ForestFit, Trees
+from parity.comparison.outputs import ForestFit
+from parity.comparison.trees import Trees
 from python_impl.exact.forest.base import RForest
 from python_impl.exact.forest.trees import node_table
 from python_impl.exact.glm.base import Glm

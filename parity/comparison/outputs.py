@@ -1,17 +1,12 @@
 """What an engine gives back for one arm of one fold."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from parity.comparison.trees import Trees
 from parity.evaluation.predictions import Predicted
-from python_impl.arrays import Array, Floats, Integers
+from python_impl.arrays import Array, Integers
 
 ROUNDING = 1e-12
-
-
-class Trees(NamedTuple):
-    sizes: Integers
-    nodes: Floats  # all trees end to end: left daughter, split var, split point, prediction
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 import psutil
 
-from parity.comparison.outputs import ForestFit, LinearFit, ROutput, Trees
+from parity.comparison.outputs import ForestFit, LinearFit, ROutput
+from parity.comparison.trees import Trees
 from parity.errors import InputError, RUnusableError
 from parity.evaluation.loop import Fold
 from parity.evaluation.predictions import Predicted
@@ -101,7 +102,7 @@ def _forests_that_fit(rows: int, trees: int) -> int:
 
 
 def _output(arm: dict[str, Any], train_rows: int) -> ROutput:
-    linear = [_linear_fit(fit) for fit in arm["fits"] if fit["kind"] != ["forest"]]
+    linear = [linear_fit(fit) for fit in arm["fits"] if fit["kind"] != ["forest"]]
     is_bundled = "trees" in arm
     return ROutput(
         predicted=Predicted(arm["values"], arm.get("probabilities")),
@@ -111,13 +112,15 @@ def _output(arm: dict[str, Any], train_rows: int) -> ROutput:
         is_bundled=is_bundled,
         draws=bool(arm["draws"][0]),
         stream=float(arm["stream"][0]),
-        tolerance=max((_tolerance(fit, train_rows) for fit in linear if is_bundled), default=1e-5),
+        tolerance=max(
+            (tolerance_for(fit, train_rows) for fit in linear if is_bundled), default=1e-5
+        ),
         linear_fits=linear,
         counts=arm.get("counts"),
     )
 
 
-def _linear_fit(fit: dict[str, Any]) -> LinearFit:
+def linear_fit(fit: dict[str, Any]) -> LinearFit:
     return LinearFit(
         kind=fit["kind"][0],
         columns=fit["columns"] or [],
@@ -135,7 +138,7 @@ def _forest_fit(fit: dict[str, Any]) -> ForestFit:
     return ForestFit(trees, mtry, int(fit["nodesize"][0]), fit["predictors"], fit["value_counts"])
 
 
-def _tolerance(glm: LinearFit, train_rows: int) -> float:
+def tolerance_for(glm: LinearFit, train_rows: int) -> float:
     """Set by how far R moves from itself when its rows are reversed."""
     if len(glm.columns) > train_rows:
         return 1e-4

@@ -9,6 +9,7 @@ import pandas as pd
 
 from parity.comparison.outputs import ROUNDING, ForestFit, Output, ROutput
 from parity.comparison.scores import four_counts
+from parity.comparison.trees import first_difference
 from parity.evaluation.loop import Fold
 from parity.evaluation.predictions import Predicted
 from parity.wording import counted, listed
@@ -46,8 +47,8 @@ def check_stages(r: ROutput, port: Output, fold: Fold) -> list[StageCheck]:
         if name in port.stages:
             tolerance = 0 if name == "design" and r.is_bundled else r.tolerance
             are_shares = r.is_bundled and fold.test.classes
-            scale = np.maximum(1, abs(values)) if are_shares else _spread(values)
-            checks.append(_check_values(name, values, port.stages[name], tolerance, scale, fold))
+            scale = np.maximum(1, abs(values)) if are_shares else spread_of(values)
+            checks.append(check_values(name, values, port.stages[name], tolerance, scale, fold))
     return checks
 
 
@@ -74,9 +75,9 @@ def check_predictions(r: ROutput, port: Output, fold: Fold) -> list[StageCheck]:
     theirs, ours = r.predicted, port.predicted
     if not fold.test.classes:
         name, tolerance = ("forest", ROUNDING) if r.is_bundled else ("values", r.tolerance)
-        own, scale = _or_else(ours.values, theirs.values), _spread(theirs.values)
+        own, scale = _or_else(ours.values, theirs.values), spread_of(theirs.values)
         return [
-            _with_trees(_check_values(name, theirs.values, own, tolerance, scale, fold), r, port)
+            _with_trees(check_values(name, theirs.values, own, tolerance, scale, fold), r, port)
         ]
     differ = _or_else(ours.values, theirs.values) != theirs.values
     differ &= ~np.isnan(theirs.values)
@@ -96,7 +97,7 @@ def check_predictions(r: ROutput, port: Output, fold: Fold) -> list[StageCheck]:
     order = [1, 0] if len(fold.test.classes) == 2 else slice(None)
     shares = theirs.probabilities[:, order]
     own = _or_else(ours.probabilities[:, order], shares)
-    votes = _check_values(name, shares, own, tolerance, 1, fold, is_by_test_row=True)
+    votes = check_values(name, shares, own, tolerance, 1, fold, is_by_test_row=True)
     if not votes.fault:
         # Equal probabilities must give equal labels, except where they are tied.
         top_two = np.sort(shares[differ], axis=1)[:, -2:]
@@ -152,7 +153,7 @@ def _or_else(own: Floats, other: Floats) -> Floats:
     return np.where(np.isnan(own) | np.isnan(other), other, own)
 
 
-def _spread(values: Array) -> Array:
+def spread_of(values: Array) -> Array:
     """What gaps are measured against, column by column, so that no unit or origin hides one."""
     known = np.ma.masked_invalid(np.atleast_1d(values.squeeze()))
     size = np.ma.filled(abs(known).max(axis=0), 0) if known.size else 0
@@ -160,13 +161,13 @@ def _spread(values: Array) -> Array:
     return np.where(spread > ROUNDING * size, np.maximum(spread, 1e-7 * size), size + (size == 0))
 
 
-def _check_values(
+def check_values(
     name: str,
     r: Array,
     port: Array,
     tolerance: float,
     scale: Array | float,
-    fold: Fold,
+    fold: Fold | None = None,
     is_by_test_row: bool = False,
 ) -> StageCheck:
     if not is_by_test_row:
@@ -178,7 +179,8 @@ def _check_values(
         gaps = np.nan_to_num(abs(r - port) / scale, nan=np.inf, posinf=np.inf)
     gaps[(r == port) | (np.isnan(r) & np.isnan(port))] = 0
     largest = float(gaps.max(initial=0))
-    index = {len(rows.y): rows.features.index for rows in (fold.train, fold.test)}.get(len(r))
+    parts = (fold.train, fold.test) if fold else ()
+    index = {len(rows.y): rows.features.index for rows in parts}.get(len(r))
     check = StageCheck(name, "", largest, tolerance, compared=0 if index is None else len(index))
     if largest <= tolerance:
         return check
@@ -201,20 +203,9 @@ def _differing(index: pd.Index, gaps: Array, r: Array, port: Array) -> pd.DataFr
 
 
 def _with_trees(votes: StageCheck, in_r: ROutput, in_port: Output) -> StageCheck:
-    r, port = in_r.trees, in_port.trees
-    if not (r and port):
+    if not (in_r.trees and in_port.trees):
         return votes
-    shared = min(len(r.nodes), len(port.nodes))
-    ours, theirs = port.nodes[:shared], r.nodes[:shared]
-    # A split point in the stacking column inherits the glm's rounding.
-    differs = abs(ours[:, 2] - theirs[:, 2]) > in_r.tolerance * abs(theirs[:, 2]).clip(1)
-    for column in (0, 1, 3):
-        differs |= ours[:, column] != theirs[:, column]
-    if differs.any():
-        first = int(differs.argmax())
-        tree = int(np.searchsorted(r.sizes.cumsum(), first, side="right"))
-        node = first - int(r.sizes[:tree].sum()) + 1
-        return replace(votes, fault=f"tree {tree + 1}, node {node}", tree=tree + 1, node=node)
-    if len(r.sizes) != len(port.sizes):
-        return replace(votes, fault=f"R has {len(r.sizes)} trees and the port {len(port.sizes)}")
-    return replace(votes, node=0)
+    found = first_difference(in_r.trees, in_port.trees, in_r.tolerance)
+    if found is None:
+        return replace(votes, node=0)
+    return replace(votes, fault=found.words, tree=found.tree, node=found.node)

@@ -1,13 +1,16 @@
 """What every result records about its run."""
 
+import hashlib
 import platform
+from datetime import UTC, datetime
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from parity.data.dataset import Dataset
 from parity.data.folds import Folds
-from parity.options import Options
-from parity.results.common import DataFacts, FoldFacts
+from parity.options import Location, Options
+from parity.results.common import DataFacts, FoldFacts, SourceFile
 
 
 def common_facts(
@@ -22,9 +25,21 @@ def common_facts(
         positive=dataset.classes[1] if len(dataset.classes) == 2 else None,
         fingerprint=dataset.fingerprint(),
     )
+    return {"data": data, "seed": options.seed, "versions": versions_of(libraries, r_versions)}
+
+
+def versions_of(libraries: list[str], r_versions: dict[str, str]) -> dict[str, str]:
     versions = {name: metadata.version(name) for name in ["stack-parity", "numpy", *libraries]}
-    versions = r_versions | {"Python": platform.python_version()} | versions
-    return {"data": data, "seed": options.seed, "versions": versions}
+    return r_versions | {"Python": platform.python_version()} | versions
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def source_file(role: str, path: Location) -> SourceFile:
+    with Path(path).expanduser().open("rb") as file:
+        return SourceFile(role, Path(path).name, hashlib.file_digest(file, "sha256").hexdigest())
 
 
 def fold_facts(folds: Folds) -> FoldFacts:

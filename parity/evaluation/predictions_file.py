@@ -11,7 +11,7 @@ from parity.data.folds_file import folds_table
 from parity.evaluation.predictions import Predictions
 from python_impl.arrays import Array
 
-Tables = Callable[[], dict[str, pd.DataFrame]]  # by file name; made only if they are saved
+Tables = Callable[[], dict[str, pd.DataFrame | bytes]]  # by file name; made only to be saved
 
 
 def tables_of(

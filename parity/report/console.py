@@ -38,7 +38,8 @@ def _plain(text: str, style: str = "") -> RichText:
 def _parts(result: Result) -> Iterator[RenderableType]:
     document = compose(result)
     yield _plain(document.answer, "bold")
-    yield _plain(document.subject, "dim")
+    if document.subject:
+        yield _plain(document.subject, "dim")
     for section in document.sections:
         drawn = [(block, part) for block in section.summary if (part := _drawn(block))]
         if drawn:

@@ -7,6 +7,7 @@ from parity.report import storage
 from parity.report.console import to_text
 from parity.report.markdown import to_markdown
 from parity.report.page import to_html
+from parity.results.audit import AuditResult
 from parity.results.check import CheckResult
 from parity.results.common import Result
 from parity.results.compare import CompareResult, ReplayResult
@@ -42,8 +43,13 @@ class CheckReport(Report, CheckResult):
     pass
 
 
+class AuditReport(Report, AuditResult):
+    pass
+
+
 REPORTS: dict[str, type[Report]] = {
     "compare": CompareReport,
     "replay": ReplayReport,
     "check": CheckReport,
+    "audit": AuditReport,
 }

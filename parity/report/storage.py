@@ -55,17 +55,23 @@ def _write_text(table: "pd.DataFrame", path: Path) -> None:
     table.to_csv(path, sep=separator, index=False, header=[*map(spreadsheet_text, table.columns)])
 
 
+def _write(content: "pd.DataFrame | bytes", path: Path) -> None:
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    elif path.suffix.lower() in (".parquet", ".pq"):
+        content.to_parquet(path, index=False)
+    else:
+        _write_text(content, path)
+
+
 def save_table(table: "pd.DataFrame", path: Path) -> None:
     with _staging(path.parent) as staging:
-        if path.suffix.lower() in (".parquet", ".pq"):
-            table.to_parquet(staging / path.name, index=False)
-        else:
-            _write_text(table, staging / path.name)
+        _write(table, staging / path.name)
         check_new_file(path)
         (staging / path.name).rename(path)
 
 
-def save(result: Result, out: Path, tables: "dict[str, pd.DataFrame]") -> Path:
+def save(result: Result, out: Path, tables: "dict[str, pd.DataFrame | bytes]") -> Path:
     texts = {
         "result.json": result.to_json(),
         "report.html": to_html(result),
@@ -78,7 +84,7 @@ def save(result: Result, out: Path, tables: "dict[str, pd.DataFrame]") -> Path:
         for name, text in texts.items():
             (finished / name).write_text(text, encoding="utf-8", errors="replace")
         for name, table in tables.items():
-            _write_text(table, finished / name)
+            _write(table, finished / name)
         for attempt in itertools.count(1):
             folder = out / (stem if attempt == 1 else f"{stem}-{attempt}")
             try:

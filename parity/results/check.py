@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from parity.results.common import FoldFacts, Points, Result
+from parity.results.common import FoldFacts, Points, TableResult
 
 Verdict = Literal["helps", "hurts", "no-gain", "inconclusive"]
 
@@ -35,7 +35,7 @@ class Cut:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class CheckResult(Result):
+class CheckResult(TableResult):
     kind: str = "check"
     verdict: Verdict  # the stack's
     verdicts: dict[str, Verdict]
@@ -62,7 +62,7 @@ class CheckResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class PredictResult(Result):
+class PredictResult(TableResult):
     kind: str = "predict"
     recipe: str
     model: str

@@ -5,7 +5,7 @@ change needs a new `FORMAT`, and a migration in `formats.py`.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -34,16 +34,40 @@ class FoldFacts:
     fingerprint: str
 
 
+@dataclass(frozen=True)
+class SourceFile:
+    role: str
+    name: str
+    sha256: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignOff:
+    """What ties a report to the code and the data that were tested."""
+
+    ran_at: str = field(compare=False)
+    recorded: str | None = None  # when, and with which R, if R did not run
+    files: list[SourceFile]
+    settings: dict[str, str]
+    rule: str
+    tested: list[str]
+    not_tested: list[str]
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
     format: int = FORMAT
     kind: str
     answer: str
     notes: list[str]
-    data: DataFacts
-    seed: int
     command: str
     versions: dict[str, str]
 
     def to_json(self) -> str:
         return json.dumps(msgspec.to_builtins(self), indent=1, allow_nan=False) + "\n"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TableResult(Result):
+    data: DataFacts
+    seed: int

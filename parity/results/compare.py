@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from parity.results.common import FoldFacts, Points, Result
+from parity.results.common import FoldFacts, Points, SignOff, TableResult
 
 Status = Literal["identical", "equivalent", "inconclusive", "different"]
 STATUSES: tuple[Status, ...] = ("identical", "equivalent", "inconclusive", "different")
@@ -130,17 +130,18 @@ class Engine:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class CompareResult(Result):
+class CompareResult(TableResult):
     kind: str = "compare"
     status: Status  # the worst among the ports that decide
     deciding: list[str]
     margin: float
     folds: FoldFacts
     engines: dict[str, Engine]
+    sign_off: SignOff | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ReplayResult(Result):
+class ReplayResult(TableResult):
     kind: str = "replay"
     engine: str
     stacking: bool
