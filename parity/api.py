@@ -52,7 +52,8 @@ def _spelt_out(function: Callable[..., Outcome], options: Any) -> Callable[..., 
             signature.bind(*given)  # raises Python's own TypeError
         return function(*[named.pop(table.name) for table in tables], options.given(**named))
 
-    signature = inspect.Signature([*tables, *inspect.signature(options).parameters.values()])
+    own = [p for p in inspect.signature(options).parameters.values() if p.name != "named"]
+    signature = inspect.Signature([*tables, *own])
     call.__name__ = call.__qualname__ = function.__name__.lstrip("_")
     call.__signature__ = signature  # type: ignore[attr-defined]
     return call
@@ -76,7 +77,8 @@ def _compare(data: Source, options: CompareOptions) -> CompareReport:
     from r_reference.workers import RWorkers
 
     _check_writable(options)
-    with RWorkers(min(job_count(options), options.folds)) as workers:
+    count = min(job_count(options), options.folds)
+    with nullcontext() if options.reference else RWorkers(count) as workers:
         from parity.comparison.run import run_comparison
         from parity.report.drawn import CompareReport
 

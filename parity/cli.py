@@ -92,16 +92,23 @@ def _show(result: "Result", as_json: bool) -> None:
         show(result)
 
 
+def _demo_comparison(table: Path, target: str, **options: Any) -> "Result | None":
+    try:
+        return api.compare(table, target, **options)
+    except RUnusableError as error:
+        if any(options[name] is not None for name in ("folds", "seed", "trees")):
+            say(f"Skipping the comparison: with --folds, --seed or --trees it needs R. {error}\n")
+            return None
+    say("There is no usable R, so its side comes from a recording. `parity doctor` says why.")
+    return api.compare(table, target, reference=table.with_suffix(".parity"), **options)
+
+
 @command_with(CompareOptions, only=("folds", "seed", "trees", "jobs"))
 def demo(*, out: Out = _REPORTS, as_json: Json = False, **options: Any) -> None:
     """Run compare and check on the built-in table."""
     results = {}
-    runs: list[Callable[..., Result]] = [api.compare, api.check]
-    for run in runs:
-        try:
-            result = run(api.demo_table(), "y", out=out, **options)
-        except RUnusableError as error:
-            say(f"Skipping the comparison with R. {error}\n")
+    for run in (_demo_comparison, api.check):
+        if (result := run(api.demo_table(), "y", out=out, **options)) is None:
             continue
         results[result.kind] = json.loads(result.to_json())
         if not as_json:
@@ -117,7 +124,7 @@ def compare(data: Data, *, out: Out = _REPORTS, as_json: Json = False, **options
     with stdout_reserved():
         result = api.compare(data, out=out, **options)
     _show(result, as_json)
-    if result.status not in ("identical", "equivalent"):
+    if result.status not in ("identical", "equivalent", None):
         raise typer.Exit(_PARITY_NOT_SHOWN)
 
 

@@ -53,24 +53,29 @@ class Options(ReadOptions):
     jobs: int | None = option(None, "N", "Cores to use; by default all.", limits=(1, 4096))
     out: Location | None = None
     progress: bool = True
+    named: frozenset[str] = field(default=frozenset(), compare=False)  # by the user
 
     @classmethod
     def given(cls, **given: Any) -> Self:
         """From what a user typed: checked, and with None for a default."""
-        known = {spec.name: spec for spec in fields(cls)}
+        known = {spec.name: spec for spec in fields(cls) if spec.name != "named"}
         for name in given.keys() - known:
             raise InputError(f"There is no option {name!r}. {suggestion(name, known)}")
-        return cls(
-            **{n: _checked(known[n], value) for n, value in given.items() if value is not None}
-        )
+        checked = {n: _checked(known[n], value) for n, value in given.items() if value is not None}
+        return cls(**checked, named=frozenset(checked))
+
+    @property
+    def _always_shown(self) -> tuple[str, ...]:
+        """A recording has its own seed."""
+        return ("model",) if getattr(self, "reference", None) else ("model", "seed")
 
     def chosen(self) -> dict[str, Any]:
         """The options that shape the result, unless they go without saying."""
         return {
             spec.name: getattr(self, spec.name)
             for spec in fields(self)
-            if spec.name not in ("jobs", "out", "progress", "scheduler")
-            and (getattr(self, spec.name) != spec.default or spec.name in ("seed", "model"))
+            if spec.name not in ("jobs", "out", "progress", "scheduler", "named")
+            and (getattr(self, spec.name) != spec.default or spec.name in self._always_shown)
         }
 
     def command(self, verb: str, *sources: Any) -> str:
@@ -144,9 +149,13 @@ class CompareOptions(FoldOptions):
     )
     port: Any = option(None, "MODULE:NAME", "Your estimator, or a function that returns it.")
     margin: float = option(0.02, "X", "A port this close counts as equivalent.")
+    record: Location | None = option(None, "FILE", "Also store R's side, for --reference.")
+    reference: Location | None = option(None, "FILE", "Take R's side from this recording.")
 
     def __post_init__(self) -> None:
         refuse_margin_in_points(self.margin)
+        if self.record and self.reference:
+            raise InputError("--record runs R and --reference does without it; choose one.")
 
 
 @dataclass(frozen=True, kw_only=True)

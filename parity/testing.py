@@ -18,7 +18,7 @@ def assert_parity(
     if status not in STATUSES:
         raise InputError(f"There is no status {status!r}. {suggestion(status, STATUSES)}")
     result = compare(data, target, **{"progress": False, **options})
-    if STATUSES.index(result.status) > STATUSES.index(status):
+    if result.status is None or STATUSES.index(result.status) > STATUSES.index(status):
         raise AssertionError(f"Required {status}, but found {result.status}.\n\n{result}")
     return result
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from parity.comparison.inspection import trees_in
 from parity.comparison.outputs import ROUNDING
-from parity.comparison.r_engine import linear_fit, tolerance_for
+from parity.comparison.r_side import linear_fit, tolerance_for
 from parity.comparison.stages import StageCheck, check_values, spread_of
 from parity.comparison.trees import Trees, first_difference
 from python_impl.arrays import Array

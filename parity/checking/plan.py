@@ -1,6 +1,5 @@
 """From the options to the data and the Stack that fits it, for `check` and `predict` alike."""
 
-import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -68,7 +67,7 @@ def make_plan(
     recipe = named or default_recipe(len(dataset.classes))
     if recipe.is_ours and dataset.weights is not None:  # their penalties must not hang on the unit
         dataset = replace(dataset, weights=dataset.weights / dataset.weights.mean())
-    if options.trees and "trees" not in _arguments(recipe.source):
+    if options.trees and "trees" not in user_code.arguments_of(recipe.source):
         raise InputError(
             f"--trees cannot reach the recipe {recipe.name}. Set the trees there, or make it a "
             "function with an argument `trees`."
@@ -120,10 +119,6 @@ def _refuse_what_cannot_reach(plan: Plan, data: Dataset) -> None:
             raise InputError(f"--weights cannot reach {name!r}: {error}.") from None
 
 
-def _arguments(source: Any) -> set[str]:
-    return {*inspect.signature(source).parameters} if callable(source) else set()
-
-
 def _named_recipe(given: Any) -> Recipe:
     if isinstance(given, str) and ":" not in given:
         if given not in RECIPES:
@@ -132,7 +127,7 @@ def _named_recipe(given: Any) -> Recipe:
     name = given if isinstance(given, str) else getattr(given, "__name__", "custom")
     source = user_code.load(given, "--recipe")
     with user_code.explained(f"Building the recipe {name}"):
-        needs_data = {"features", "target", "classes"} & _arguments(source)
+        needs_data = {"features", "target", "classes"} & user_code.arguments_of(source)
         task = None if needs_data else _task_of(as_stack(user_code.build(source, trees=1)), name)
     return Recipe(name, source, task, is_ours=False)
 

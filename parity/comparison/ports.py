@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -14,7 +15,7 @@ from sklearn.pipeline import Pipeline
 
 from parity.comparison import inspection
 from parity.comparison.outputs import Output
-from parity.data.coding import coded, with_class_codes
+from parity.data.coding import Indicators, coded, with_class_codes
 from parity.data.dataset import Dataset
 from parity.errors import InputError
 from parity.evaluation.loop import Fold
@@ -34,6 +35,8 @@ class Port:
     arms: dict[str, Callable[[int], Any]]  # from a seed to an unfitted estimator
     hint: str = ""  # for an error
     guard: AbstractContextManager[Any] = field(default_factory=nullcontext)
+    files: list[Path] = field(default_factory=list)  # of the user's source
+    changes: list[str] = field(default_factory=list)  # that we make to it, besides its seeds
 
     def fit(self, fold: Fold, arm: str) -> "FittedPort":
         with self.running(fold):
@@ -112,20 +115,32 @@ def built_in_port(name: str, trees: int, classes: int, arms: tuple[str, ...], hi
 def users_port(reference: Any, arm: str, trees: int, data: Dataset, hint: str) -> Port:
     source = user_code.load(reference, "--port")
 
-    def make(seed: int) -> Any:
+    def as_given(seed: int) -> Any:
         model = user_code.build(source, seed=seed, random_state=seed, trees=trees)
         if not all(hasattr(model, method) for method in ("fit", "predict", "get_params")):
             raise InputError(
                 f"--port gave a {type(model).__name__}; expected a scikit-learn estimator, with "
                 "fit, predict and get_params (which BaseEstimator provides)."
             )
-        model = with_class_codes(seeded(model, seed, overrule=True), data.classes)
-        return coded(model, data.features, repair=False)
+        return seeded(model, seed, overrule=True)
+
+    def make(seed: int) -> Any:
+        return coded(with_class_codes(as_given(seed), data.classes), data.features, repair=False)
 
     with user_code.explained("Building the port"):
-        make(1)
+        model, changes = as_given(1), []
+        if with_class_codes(model, data.classes) is not model:
+            changes.append("class_weight names the classes by their codes")
+        if any(isinstance(part, Indicators) for part in make(1).get_params().values()):
+            changes.append("indicator columns are put in front")
+    offered = {"trees": str(trees), "seed": "each fold's seed", "random_state": "each fold's seed"}
+    changes += [
+        f"the argument {n} is {offered[n]}"
+        for n in sorted(user_code.arguments_of(source) & {*offered})
+    ]
+    files = user_code.files_of(reference, [source, model, *model.get_params().values()])
     # Users' code may keep global state, such as NumPy's generator, so one fold runs at a time.
-    return Port("port", {arm: make}, hint, Lock())
+    return Port("port", {arm: make}, hint, Lock(), files, changes)
 
 
 def _features(rows: Dataset) -> pd.DataFrame:

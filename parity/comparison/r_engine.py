@@ -1,25 +1,19 @@
-"""The engine `r`, which runs a whole fold in R."""
+"""Live R, which runs a whole fold at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import psutil
 
-from parity.comparison.outputs import ForestFit, LinearFit, ROutput
-from parity.comparison.trees import Trees
+from parity.comparison.r_side import Reply, RSide, table_for_r
 from parity.errors import InputError, RUnusableError
 from parity.evaluation.loop import Fold
-from parity.evaluation.predictions import Predicted
 from parity.options import Location
 from parity.wording import listed, quoted
 from r_reference.session import RDied, RError
-from r_reference.values import to_frame
 from r_reference.workers import RWorkers
-
-DEFAULT_TREES = 500
 
 # R reserves 2n + 1 nodes for every tree. Fitting took up to 65 bytes for each when measured,
 # and reading the trees out takes some more.
@@ -27,14 +21,14 @@ _BYTES_PER_NODE = 80
 _MOST_NODES = 2**30 - 1  # R cannot hand a longer array to C
 
 
-class REngine:
+class REngine(RSide):
     def __init__(self, workers: RWorkers, trees: int, script: Location | None) -> None:
         if script and not Path(script).is_file():
             raise InputError(f"--r-script {script} is not a file.")
         if not workers.ready():
             raise RUnusableError(workers.advice())
         self.workers, self.trees, self.script = workers, trees, script
-        self.defined: list[str] = []
+        self.versions, self.defined = workers.versions, []
         for session in workers.sessions if script else []:
             with self._reported("at the start"):
                 self.defined = [name for (name,) in session.call(".source_script", str(script))]
@@ -51,15 +45,18 @@ class REngine:
         with self.workers.borrow() as session, self._reported(where, hint):
             return session.call(function, *arguments)
 
-    def run(self, fold: Fold, arms: tuple[str, ...], hint: str = "") -> dict[str, ROutput]:
-        table = to_frame(pd.concat([fold.train.labelled(), fold.test.labelled()]))
-        rows, target = len(fold.train.y), fold.train.target
-        arguments = table, rows, target, fold.seed, self.trees, arms
-        reply = self.call(f"in {fold.name}", "run_fold", *arguments, hint=hint)
-        return {arm: _output(reply[arm], rows) for arm in arms}
+    def replies(self, fold: Fold, arms: tuple[str, ...], hint: str) -> dict[str, Reply]:
+        arguments = (
+            table_for_r(fold),
+            len(fold.train.y),
+            fold.train.target,
+            fold.seed,
+            self.trees,
+            arms,
+        )
+        return dict(self.call(f"in {fold.name}", "run_fold", *arguments, hint=hint))
 
     def notes(self) -> list[str]:
-        """What the script did, once the run is over."""
         if not self.script:
             return []
         sessions, script = self.workers.sessions, Path(self.script).name
@@ -99,47 +96,3 @@ def _forests_that_fit(rows: int, trees: int) -> int:
             + (f"--trees {fitting:.0f} would fit." if fitting >= 1 else "Use fewer rows.")
         )
     return int(nodes_that_fit // (trees * (2 * rows + 1)))
-
-
-def _output(arm: dict[str, Any], train_rows: int) -> ROutput:
-    linear = [linear_fit(fit) for fit in arm["fits"] if fit["kind"] != ["forest"]]
-    is_bundled = "trees" in arm
-    return ROutput(
-        predicted=Predicted(arm["values"], arm.get("probabilities")),
-        stages=arm["stages"] or {},
-        trees=Trees(**arm["trees"]) if is_bundled else None,
-        forests=[_forest_fit(fit) for fit in arm["fits"] if fit["kind"] == ["forest"]],
-        is_bundled=is_bundled,
-        draws=bool(arm["draws"][0]),
-        stream=float(arm["stream"][0]),
-        tolerance=max(
-            (tolerance_for(fit, train_rows) for fit in linear if is_bundled), default=1e-5
-        ),
-        linear_fits=linear,
-        counts=arm.get("counts"),
-    )
-
-
-def linear_fit(fit: dict[str, Any]) -> LinearFit:
-    return LinearFit(
-        kind=fit["kind"][0],
-        columns=fit["columns"] or [],
-        aliased=fit["aliased"].astype(bool),
-        deviance=float(fit["deviance"][0]),
-        separated=bool(fit["separated"][0]),
-        condition=float(fit["condition"][0]),
-    )
-
-
-def _forest_fit(fit: dict[str, Any]) -> ForestFit:
-    trees, mtry = int(fit["trees"][0]), int(fit["mtry"][0])
-    if "nodesize" not in fit:
-        return ForestFit(trees, mtry)
-    return ForestFit(trees, mtry, int(fit["nodesize"][0]), fit["predictors"], fit["value_counts"])
-
-
-def tolerance_for(glm: LinearFit, train_rows: int) -> float:
-    """Set by how far R moves from itself when its rows are reversed."""
-    if len(glm.columns) > train_rows:
-        return 1e-4
-    return 1e-5 if glm.is_shaky else 1e-9

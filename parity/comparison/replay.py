@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from parity.comparison.r_engine import DEFAULT_TREES, REngine
+from parity.comparison.r_engine import REngine
+from parity.comparison.r_side import DEFAULT_TREES
 from parity.comparison.scores import four_counts, scores_from_counts
 from parity.data.dataset import Dataset
 from parity.data.loading import load_as_it_is

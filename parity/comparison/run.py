@@ -3,21 +3,23 @@
 import warnings
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from parity.comparison.judge import judge
 from parity.comparison.noise import Runs, extra_seeds
 from parity.comparison.ports import Port, built_in_port, users_port
-from parity.comparison.r_engine import DEFAULT_TREES, REngine
+from parity.comparison.r_engine import REngine
+from parity.comparison.r_side import DEFAULT_TREES, RSide
+from parity.comparison.recording import RecordedR, record
+from parity.comparison.recording_file import check_replaceable, read_recording
 from parity.comparison.scores import scores_of
+from parity.comparison.setting import Setting
+from parity.comparison.sign_off import sign_off
 from parity.comparison.trials import Contest, Reseeded, Trials, model_name
 from parity.data.dataset import Dataset
 from parity.data.findings import describe
-from parity.data.folds import Folds
-from parity.data.folds_file import choose_folds
-from parity.data.loading import load_dataset
-from parity.data.prepare import FILLED, prepare_hint
 from parity.evaluation.facts import common_facts, fold_facts
 from parity.evaluation.loop import FoldLoop
 from parity.evaluation.predictions import Predictions
@@ -28,23 +30,19 @@ from parity.results.compare import STATUSES, Arm, CompareResult, Engine, Judgeme
 from parity.runtime.parallel import Cores, job_count
 from r_reference.workers import RWorkers
 
-_ONE_SPLIT = (
-    "One split can show that the port equals R, or where it does not, for these training rows and "
-    "these test rows. It cannot show what either does when trained on others, and it tests fewer "
-    "rows than folds would, so `equivalent` is harder to reach."
-)
-
 
 def run_comparison(
-    source: Source, options: CompareOptions, workers: RWorkers
+    source: Source, options: CompareOptions, workers: RWorkers | None
 ) -> tuple[CompareResult, Tables]:
-    """The result, and the tables that are saved beside it."""
-    data, contest = _set_up(source, options, workers)
-    folds, fold_notes = _folds(data, options)
+    """The result, and the tables that are saved beside it. A --reference needs no `workers`."""
+    command = options.command("compare", source)
+    options, setting, r = _set_up(source, options, workers)
+    data, contest = setting.data, Contest(r, _ports(options, setting, r), setting)
+    folds = r.folds(setting) if isinstance(r, RecordedR) else setting.folds(options)
     loop = FoldLoop(data, folds, Cores(job_count(options), use_threads=True), options.progress)
     # Libraries warn of what the notes tell, and filters cannot safely be set thread by thread.
     with warnings.catch_warnings(action="ignore"):
-        run = loop.run(contest.run, f"Running {len(folds)} folds in R and in Python")
+        run = loop.run(contest.run, f"Running {len(folds)} folds")
         table, reseeded = _with_other_seeds(contest, loop, run.predictions, run.details)
 
     engines = {"r": Engine({arm: _r_arm(table, arm, data) for arm in contest.arms})}
@@ -59,51 +57,76 @@ def run_comparison(
         worst = _worst(arms)[1]
         engines[port.name] = Engine(arms, worst.status, worst.first_difference)
 
-    is_named = options.engine or options.port is not None
+    is_named = options.engine or options.port is not None or not contest.ports
     deciding = [port.name for port in contest.ports] if is_named else ["exact"]
-    notes = [*data.notes, *fold_notes, *describe(run.findings), *contest.r.notes()]
-    if "model" in contest.arms and options.port is None:
+    status = max(
+        (engines[n].status or "identical" for n in deciding), key=STATUSES.index, default=None
+    )
+    notes = [*data.notes, *folds.notes, *describe(run.findings), *r.notes()]
+    if "model" in contest.arms and options.port is None and contest.ports:
         notes.append("With no --port, fit_predict is compared with the bundled ports of the stack.")
+    signed = sign_off(source, options, setting, folds, r, contest.ports, engines, status)
+    sentences = [_sentence(port.name, engines[port.name]) for port in contest.ports]
+    if options.record:
+        sentences.append(f"R's side is recorded in {options.record}.")
+    elif signed.recorded:
+        sentences.append(f"R's side is {signed.recorded}.")
     result = CompareResult(
-        answer=" ".join(_sentence(port.name, engines[port.name]) for port in contest.ports),
+        answer=" ".join(sentences),
         notes=notes,
-        command=options.command("compare", source),
-        status=max((engines[name].status or "identical" for name in deciding), key=STATUSES.index),
+        command=command,
+        status=status,
         deciding=deciding,
         margin=options.margin,
         folds=fold_facts(folds),
         engines=engines,
-        **common_facts(data, options, ["scikit-learn", "statsmodels", "numba"], workers.versions),
+        sign_off=signed,
+        **common_facts(data, options, ["scikit-learn", "statsmodels", "numba"], r.versions),
     )
     return result, partial(tables_of, run.predictions, data, folds)
 
 
-def _set_up(source: Source, options: CompareOptions, workers: RWorkers) -> tuple[Dataset, Contest]:
+def _set_up(
+    source: Source, options: CompareOptions, workers: RWorkers | None
+) -> tuple[CompareOptions, Setting, RSide]:
     """Both sides always get the same table, which is prepared only if neither is the user's."""
-    prepares = options.prepare or (options.port is None and not options.r_script)
-    data = load_dataset(source, options, options.task, every_column=not prepares)
-    data = data.plain() if prepares else data
-    gaps = data.gap_notes(FILLED if prepares else "left for R and the port to deal with")
-    data = replace(data, notes=[*data.notes, *gaps])
+
+    def read(options: CompareOptions, has_script: bool) -> Setting:
+        return Setting.read(
+            source, options, options.prepare or (options.port is None and not has_script)
+        )
+
+    if options.reference:
+        path = Path(options.reference)
+        recorded = RecordedR(read_recording(path), path, source, options)
+        return recorded.options, read(recorded.options, bool(recorded.defined)), recorded
+    assert workers
+    if options.record:
+        check_replaceable(Path(options.record))
+    setting = read(options, bool(options.r_script))
     r = REngine(workers, options.trees or DEFAULT_TREES, options.r_script)
-    has_model = "fit_predict" in r.defined
-    if not has_model:
-        r.make_room_for_forests(len(data.y))
-    names = options.engine or (() if options.port is not None else ("exact", "sklearn"))
-    hint = "" if prepares else prepare_hint(data.features)
-    arms = ("model",) if has_model else ("forest", "stack")
-    ports = [built_in_port(name, r.trees, len(data.classes), arms, hint) for name in names]
+    if r.arms != ("model",):
+        r.make_room_for_forests(len(setting.data.y))
+    if not options.record:
+        return options, setting, r
+    _ports(options, setting, r)  # so that one which cannot be built stops us before R runs
+    return (
+        options,
+        setting,
+        RecordedR(record(source, options, r, setting), Path(options.record), source, options),
+    )
+
+
+def _ports(options: CompareOptions, setting: Setting, r: RSide) -> list[Port]:
+    needs_none = options.port is not None or (options.record and r.arms == ("model",))
+    names, classes = (
+        options.engine or (() if needs_none else ("exact", "sklearn")),
+        len(setting.data.classes),
+    )
+    ports = [built_in_port(name, r.trees, classes, r.arms, setting.hint) for name in names]
     if options.port is not None:
-        ports.append(users_port(options.port, arms[-1], r.trees, data, hint))
-    return data, Contest(r, ports, prepares, hint)
-
-
-def _folds(data: Dataset, options: CompareOptions) -> tuple[Folds, list[str]]:
-    folds, notes = choose_folds(data, options, repeats=1)
-    if len(folds) > folds.per_repeat:
-        folds = replace(folds, fold_of=folds.fold_of[:1], seeds=folds.seeds[:1])
-        notes.append("compare tests each row once, so it uses only the file's first repeat.")
-    return folds, notes + [_ONE_SPLIT] * (len(folds) == 1)
+        ports.append(users_port(options.port, r.arms[-1], r.trees, setting.data, setting.hint))
+    return ports
 
 
 def _with_other_seeds(
@@ -115,10 +138,11 @@ def _with_other_seeds(
     arms = [arm for arm in contest.arms if arm in drawing & {arm for _, arm in differing}]
     if not arms:
         return table, []
+    is_ours_and_live = isinstance(contest.r, REngine) and not contest.r.defined
     proved: list[Port] = [
         port
         for port in contest.ports
-        if port.name == "exact" and "exact" not in dict(differing) and not contest.r.script
+        if port.name == "exact" and "exact" not in dict(differing) and is_ours_and_live
     ]
     seeds = extra_seeds(len(trials))
     task = partial(contest.run_reseeded, trials, arms, seeds, next(iter(proved), None))

@@ -8,7 +8,8 @@ from parity.comparison import inspection
 from parity.comparison.noise import other_seed
 from parity.comparison.outputs import ForestFit, Output, ROutput
 from parity.comparison.ports import FittedPort, Port
-from parity.comparison.r_engine import REngine
+from parity.comparison.r_side import RSide
+from parity.comparison.setting import Setting, with_rows_reversed
 from parity.comparison.stages import (
     StageCheck,
     check_predictions,
@@ -17,9 +18,7 @@ from parity.comparison.stages import (
     check_settings,
     check_stages,
 )
-from parity.data.findings import Findings, glm_findings
-from parity.data.prepare import Preparation
-from parity.errors import InputError
+from parity.data.findings import glm_findings
 from parity.evaluation.loop import Fold, Outcome
 from python_impl.encoding import Encoding
 
@@ -61,18 +60,17 @@ def model_name(engine: str, arm: str, extra: int | None = None) -> str:
 
 @dataclass(frozen=True)
 class Contest:
-    r: REngine
+    r: RSide
     ports: list[Port]
-    prepares: bool
-    hint: str  # for an error in R
+    setting: Setting
 
     @property
     def arms(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(arm for port in self.ports for arm in port.arms))
+        return tuple(dict.fromkeys(arm for port in self.ports for arm in port.arms)) or self.r.arms
 
     def run(self, given: Fold) -> Outcome[Trials]:
-        fold, findings = self._as_both_get_it(given)
-        r = self.r.run(fold, self.arms, self.hint)
+        fold, findings = self.setting.as_both_get_it(given)
+        r = self.r.run(fold, self.arms, self.setting.hint)
         models = {model_name("r", arm): output.predicted for arm, output in r.items()}
         trials = {}
         for port in self.ports:
@@ -93,7 +91,7 @@ class Contest:
         self, first: list[Trials], arms: list[str], seeds: int, stand_in: Port | None, given: Fold
     ) -> Outcome[dict[str, Reseeded]]:
         """R under other seeds. A port that has proved identical may draw them in its place."""
-        fold, _ = self._as_both_get_it(given)
+        fold, _ = self.setting.as_both_get_it(given)
         folds = [replace(fold, seed=other_seed(fold.seed, extra)) for extra in range(seeds)]
         models, details = {}, {}
         for arm in arms:
@@ -103,7 +101,7 @@ class Contest:
                 if stand_in:
                     output = Output(predicted=stand_in.fit(again, arm).predicted())
                 else:
-                    output = self.r.run(again, (arm,), self.hint)[arm]
+                    output = self.r.run(again, (arm,), self.setting.hint)[arm]
                     sets_own_seed = r.draws and output.stream == r.stream
                 models[model_name("r", arm, extra)] = output.predicted
                 checks = _compared(r, output, fold) + check_settings(r.forests, output.forests)
@@ -112,23 +110,9 @@ class Contest:
             for port in self.ports:
                 if port.name == "port" and arm in port.arms:
                     # Other rows are drawn even by a port whose seed we cannot set.
-                    again = replace(_reversed(fold), seed=other_seed(fold.seed, seeds))
+                    again = replace(with_rows_reversed(fold), seed=other_seed(fold.seed, seeds))
                     models[model_name(port.name, arm, 0)] = port.fit(again, arm).predicted()
         return Outcome(models, details)
-
-    def _as_both_get_it(self, fold: Fold) -> tuple[Fold, Findings]:
-        findings = Findings()
-        if self.prepares:
-            preparation = Preparation().fit(fold.train.features)
-            findings = preparation.findings(fold.test.features)
-            train, test = (
-                replace(rows, features=preparation.transform(rows.features))
-                for rows in (fold.train, fold.test)
-            )
-            fold = replace(fold, train=train, test=test)
-        if not any(column.nunique() > 1 for _, column in fold.train.features.items()):
-            raise InputError(f"In {fold.name}, no feature varies in the training rows.")
-        return fold, findings
 
     def _trial(self, arm: str, r: ROutput, fitted: FittedPort, output: Output) -> Trial:
         fold = fitted.fold
@@ -152,7 +136,7 @@ class Contest:
 
     def _reversed_gaps(self, arm: str, r: ROutput, fold: Fold) -> dict[str, float]:
         """How far rounding alone moves R: the same fit, with the rows reversed."""
-        again = self.r.run(_reversed(fold), (arm,), self.hint)[arm]
+        again = self.r.run(with_rows_reversed(fold), (arm,), self.setting.hint)[arm]
         rows = len(fold.train.y)
         stages = {
             name: values[::-1] if len(values) == rows != len(fold.test.y) else values
@@ -160,10 +144,6 @@ class Contest:
         }
         checks = _compared(r, replace(again, stages=stages, trees=None), fold)
         return {check.name: check.gap for check in checks if check.gap > check.tolerance}
-
-
-def _reversed(fold: Fold) -> Fold:
-    return replace(fold, train=fold.train.take(np.arange(len(fold.train.y))[::-1]))
 
 
 def _compared(r: ROutput, other: Output, fold: Fold) -> list[StageCheck]:

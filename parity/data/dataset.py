@@ -10,6 +10,7 @@ from parity.read.columns import Spellings
 from parity.read.kinds import kind_of, plain_table
 from parity.wording import counted, listed, quoted
 from python_impl.arrays import Array, Floats, Integers
+from python_impl.collation import in_level_order
 
 
 @dataclass(frozen=True)
@@ -69,4 +70,10 @@ class Dataset:
         )
         digest.update(self.y.astype(float).tobytes())
         digest.update(b"" if self.weights is None else self.weights.tobytes())
+        for column in (own for _, own in self.labelled().items() if own.dtype == "category"):
+            levels = list(column.cat.categories)
+            if column.cat.ordered or (
+                column.name != self.target and levels != in_level_order(levels)
+            ):
+                digest.update(repr((levels, column.cat.ordered)).encode())
         return digest.hexdigest()[:16]

@@ -53,6 +53,11 @@ class Pairing:
         units = len(np.unique(self.table.rows if self.units is None else self.units))
         if self.metric.by_row and self.units is not None:
             freedom, variance = units - 1, per_repeat * self._variance_of_the_mean(ours, theirs)
+            if (spare := len(gains) - repeats) > 0:
+                # Folds that differ by more than their rows explain show models that hang on the
+                # training rows. Another table would move those far more than another fold does.
+                excess = gains.var(ddof=1) - variance * (1 + np.sqrt(2 / spare))
+                variance += max(0, excess) * (per_repeat - 1) / 2
         else:
             # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
             freedom, variance = (

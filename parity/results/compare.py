@@ -132,7 +132,7 @@ class Engine:
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CompareResult(TableResult):
     kind: str = "compare"
-    status: Status  # the worst among the ports that decide
+    status: Status | None  # the worst among the ports that decide; None if R was only recorded
     deciding: list[str]
     margin: float
     folds: FoldFacts

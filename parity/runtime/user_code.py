@@ -99,9 +99,29 @@ def _home_of(module: Any) -> Path | None:
     return Path(spec.origin).resolve()
 
 
+def files_of(reference: Any, objects: list[Any]) -> list[Path]:
+    """The user's own files that these objects, and the last load if it was of them, came from."""
+    names = {getattr(own, "__module__", None) or "" for own in objects}
+    named = []
+    if isinstance(reference, str):
+        module = reference.rpartition(":")[0]
+        names |= {module, *_imported}
+        named = [Path(module).resolve()] * module.endswith(".py")
+    homes = (_home_of(sys.modules.get(name)) for name in names)
+    main = getattr(sys.modules["__main__"], "__file__", "") if "__main__" in names else ""
+    return sorted(path for path in {*named, *filter(None, homes), Path(main)} if path.is_file())
+
+
+def arguments_of(source: Any) -> set[str]:
+    """Of a function or a class. An estimator has none."""
+    return {*inspect.signature(source).parameters} if _makes(source) else set()
+
+
 def build(source: Any, **offered: Any) -> Any:
     """An estimator as it is, or what a function or class gives for the arguments that it names."""
-    if not callable(source) or (hasattr(source, "fit") and not inspect.isclass(source)):
-        return source
-    wanted = inspect.signature(source).parameters
-    return source(**{name: value for name, value in offered.items() if name in wanted})
+    wanted = {name: offered[name] for name in arguments_of(source) & {*offered}}
+    return source(**wanted) if _makes(source) else source
+
+
+def _makes(source: Any) -> bool:
+    return callable(source) and (inspect.isclass(source) or not hasattr(source, "fit"))
