@@ -13,8 +13,9 @@ env/bin/pip install --quiet "$wheel"
 for package in parity python_impl r_reference; do
   test -f env/lib/python*/site-packages/"$package"/py.typed
 done
-env/bin/parity demo --trees 50 >without-r.txt 2>notes.txt
-grep -q "parity setup-r" notes.txt
+env/bin/parity demo >without-r.txt
+grep -q "The exact port is identical to R" without-r.txt
+grep -q "a recording of" reports/compare-*/report.md
 grep -qi "stacking" without-r.txt
 test -f reports/check-*/report.html
 
@@ -22,5 +23,6 @@ RPY2_CFFI_MODE=ABI env/bin/pip install --quiet "$wheel[r]"
 env/bin/parity setup-r
 env/bin/parity demo --trees 50 >with-r.txt
 grep -q "The exact port is identical to R" with-r.txt
-test -f reports/compare-*/report.html
+echo "lm(dist ~ speed, cars)" >script.R
+env/bin/parity audit script.R >/dev/null 2>&1
 echo "The wheel works, without R and with it."

@@ -39,7 +39,22 @@ def own_model(table, port=None):
     return parity.compare(table, "y", r_script=own, port=port or DummyClassifier(), folds=3)
 
 
+def audited():
+    code = f"""d <- data.frame(`{MARKUP}` = cars$speed, y = cars$dist, check.names = FALSE)
+    lm(y ~ ., d); lm(y ~ cut(y, 3), d); randomForest::randomForest(d[1], d$y, ntree = 3)
+    stop("{MARKUP}")"""
+    return parity.audit(script(code))
+
+
+def from_a_recording():
+    parity.compare(hostile(), "y", record="r.parity", **QUICK)
+    return parity.compare(hostile(), "y", reference="r.parity")
+
+
 REPORTS = {
+    "audit": audited,
+    "compare from a recording": from_a_recording,
+    "check with costs": lambda: parity.check(hostile(), "y", cost_ratio=3, repeats=1, **QUICK),
     "compare": lambda: parity.compare(hostile(), "y", **QUICK),
     "compare of classes": lambda: own_model(hostile(("いいえ", MARKUP, *"cdefgh"))),
     "compare of numbers": lambda: own_model(hostile(()), DummyRegressor()),

@@ -1,5 +1,10 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
+import os
+import runpy
+import shlex
+import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -12,7 +17,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import parity
-from tests.support import MIXED
+from tests.support import MIXED, ROOT
+from tests.test_manual import blocks_of
 
 OPTIONS = {"trees": 300, "progress": False}
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None}
@@ -110,3 +116,30 @@ def test_an_unreachable_scheduler(monkeypatch):
         unlistening.bind(("127.0.0.1", 0))
         with pytest.raises(parity.InputError, match="No Dask scheduler"):
             parity.check(MIXED, "y", scheduler=f"tcp://127.0.0.1:{unlistening.getsockname()[1]}")
+
+
+def test_the_manuals_commands_on_loopback(cli):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = str(free.getsockname()[1])
+    shutil.copy(MIXED, "data.csv")
+    blocks = blocks_of(ROOT / "docs" / "clusters.md")
+    shell, program = (
+        code.replace("10.0.0.1", "127.0.0.1").replace("8786", port) for _, code in blocks
+    )
+    *servers, check = (shlex.split(line, comments=True)[1:] for line in shell.splitlines())
+    local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    dask = Path(sys.executable).with_name("dask")
+    started = [
+        subprocess.Popen([dask, *words, *local], start_new_session=True) for words in servers
+    ]
+    try:
+        with Client(f"tcp://127.0.0.1:{port}", timeout=60) as client:
+            client.wait_for_workers(1, timeout=60)
+        assert cli(*check)[0] == 0
+        Path("example.py").write_text(program)
+        assert runpy.run_path("example.py")["result"].data.rows == 150
+    finally:
+        for process in started:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()

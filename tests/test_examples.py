@@ -1,9 +1,7 @@
-"""The published figures, and the README's examples."""
+"""The published figures, and the scripts in both languages."""
 
 import re
 import runpy
-import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,10 +11,9 @@ import pandas as pd
 import pytest
 
 from examples import titanic
-from tests.support import MIXED, ROOT, real_table, run_r
+from tests.support import ROOT, real_table, run_r
 
 SCRIPTS = ["penguins", "concrete", "credit", "sonar", "house_votes"]
-README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_ames():
@@ -60,25 +57,3 @@ def test_the_manual_shows_one_of_those_scripts():
     page = (ROOT / "docs" / "matching-r.md").read_text(encoding="utf-8")
     for suffix in ("R", "py"):
         assert (ROOT / "examples" / "scripts" / f"penguins.{suffix}").read_text() in page
-
-
-@pytest.fixture
-def _readers_files(r):
-    shutil.copy(MIXED, "data.csv")
-    for folder in ("examples", "reports/example"):
-        shutil.copytree(ROOT / folder, folder)
-    pd.read_csv(MIXED).drop(columns="y").to_csv("new.csv", index=False)
-
-
-@pytest.mark.usefixtures("_readers_files")
-@pytest.mark.parametrize("line", re.findall(r"(?m)^parity .*", README))
-def test_the_readmes_commands(cli, line):
-    code, printed, _ = cli(*shlex.split(line, comments=True)[1:])
-    assert (code, bool(printed)) == (0, True)
-
-
-@pytest.mark.usefixtures("_readers_files")
-@pytest.mark.parametrize("program", re.findall(r"(?s)```python\n(.*?)```", README))
-def test_the_readmes_python(program):
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
