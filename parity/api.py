@@ -186,7 +186,7 @@ def audit(
 
     options = Options("", out=out, progress=progress)
     words = [*map(str, [arguments] if isinstance(arguments, str | os.PathLike) else arguments)]
-    with ThreadPoolExecutor(1) as beside, RWorkers(1) as workers:
+    with ThreadPoolExecutor(1) as beside, RWorkers(1, with_input=True) as workers:
         _check_writable(options)
         running = beside.submit(run_script, Path(script), words, workers)  # while Python imports
         from parity.auditing.run import run_audit

@@ -57,7 +57,6 @@ run_audit <- function(path, arguments, most) {
         run_lines(path)
         NULL
       },
-      warning = function(w) if (getOption("warn") >= 2) stop("(converted from warning) ", conditionMessage(w)),
       error = function(e) {
         running$failed_line <- script_line()
         invokeRestart("end_script", conditionMessage(e))

@@ -29,7 +29,7 @@ RNGkind("Mersenne-Twister", "Inversion", "Rejection")
       list(value = do.call(name, arguments, envir = .reference), warnings = warnings),
       warning = function(w) {
         warnings <<- union(warnings, enc2utf8(conditionMessage(w)))
-        invokeRestart("muffleWarning")
+        if (getOption("warn") < 2) invokeRestart("muffleWarning") # or else R makes it an error
       }
     ),
     error = function(e) {

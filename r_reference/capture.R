@@ -63,6 +63,7 @@ forest_given <- function(frame) {
   given <- frame$.given
   is_classes <- is.factor(given$y)
   lacks <- c(
+    "a generator other than Mersenne-Twister" = RNGkind()[1] != "Mersenne-Twister",
     "a forest with no y" = is.null(given$y), xtest = is_classes && frame$testdat,
     nPerm = !is_classes && frame$importance && frame$nPerm > 1, corr.bias = !is_classes && frame$corr.bias
   )
@@ -109,8 +110,14 @@ linear_given <- function(frame, inner, model) {
   is_named <- is.character(inner$subset)
   kept <- if (is.null(inner$subset)) rows else if (is_named) match(inner$subset, inner$rownames) else rows[inner$subset]
   kept <- kept[!is.na(kept)]
+  called <- setdiff(all.names(model$terms), all.vars(model$terms))
+  is_own <- function(name) {
+    home <- environment(get0(name, inner$env, mode = "function", ifnotfound = c))
+    !is.null(home) && !isNamespace(home)
+  }
   learns <- any(c("poly", "ns", "bs", "scale") %in% all.names(model$terms))
   lacks <- c(
+    "a function of the script's own in the formula" = any(vapply(called, is_own, NA)),
     "a response of several columns" = inherits(model, "mlm"),
     contrasts = !all(vapply(names(model$contrasts), function(n) identical(model$contrasts[[n]], usual(n)), NA)),
     start = !is.null(frame$start) || any(c("etastart", "mustart") %in% names(inner$extras)[lengths(inner$extras) > 0]),

@@ -25,11 +25,13 @@ class RDied(Exception):
 class RSession:
     """Starts R in the background; the first call waits for it."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, with_input: bool = False) -> None:
+        """R reads nothing, unless it is to share our standard input."""
         self.home = home
         self.warnings: set[str] = set()
         # A killed R cannot remove its own temporary folder.
         self._scratch = tempfile.TemporaryDirectory(prefix="parity-r-", ignore_cleanup_errors=True)
+        given = os.dup(0) if with_input else os.open(os.devnull, os.O_RDONLY)
         self._process = subprocess.Popen(
             [
                 sys.executable,
@@ -38,12 +40,15 @@ class RSession:
                 "r_reference.worker",
                 str(os.getpid()),
                 self._scratch.name,
+                str(given),
             ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_environment(home, self._scratch.name),
             start_new_session=True,
+            pass_fds=[given],
         )
+        os.close(given)
 
     def call(self, function: str, *arguments: Any) -> Any:
         """Call an R function by position. Lists come back as dicts or lists, numbers as arrays."""

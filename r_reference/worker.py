@@ -1,6 +1,6 @@
 """A worker process: reads pickled calls from standard input and answers on standard output.
 
-Its arguments are its parent's process id, and its own scratch folder.
+Its arguments are its parent's process id, its own scratch folder, and the descriptor that R reads.
 """
 
 import os
@@ -22,7 +22,7 @@ def _vanish() -> None:
 def serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Whatever R reads or prints must stay out of the conversation.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(int(sys.argv[3]), 0)
     os.dup2(2, 1)
 
     def answer(reply: dict[str, Any]) -> None:

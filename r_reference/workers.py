@@ -18,12 +18,12 @@ def has_rpy2() -> bool:
 class RWorkers:
     """They start in the background, so that Python can read the data meanwhile."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, with_input: bool = False) -> None:
         self.sessions: list[RSession] = []
         self.origin = ""
         self.versions: dict[str, str] = {}
         self.rejected: list[str] = []
-        self._count = count
+        self._count, self._with_input = count, with_input
         self._untried = candidates() if has_rpy2() else iter(())
         self._idle: SimpleQueue[RSession] = SimpleQueue()
 
@@ -78,7 +78,7 @@ class RWorkers:
         self.keep_at_most(0)
         for self.origin, home in self._untried:  # noqa: B020
             if (home / "library" / "base").is_dir():
-                self.sessions.extend(RSession(home) for _ in range(self._count))
+                self.sessions.extend(RSession(home, self._with_input) for _ in range(self._count))
                 self.keep_at_most(self._count)
                 return
             self._reject(home, "that folder holds no R")

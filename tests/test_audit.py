@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import parity
-from tests.support import MIXED, ROOT, real_table, script, without_r
+from tests.support import MIXED, ROOT, real_table, run_parity, script, without_r
 
 VARIED = """library(randomForest); library(splines)
 d <- cbind(iris, kind = factor(sample(c("b", "a"), 150, TRUE), letters[3:1]), text = c("x", "Y"))
@@ -69,12 +69,22 @@ def test_an_error_has_its_line_and_the_fits_before_it_are_reported(r, cli):
     ("code", "said"),
     [
         ("x <- 1; quit()", "made no randomForest, glm or lm fit"),
-        ("sqrt <- function(x) x^0.4\nlm(dist ~ sqrt(speed), cars)", "First in the coefficients"),
+        ("sqrt <- function(x) x^0.4\nlm(dist ~ sqrt(speed), cars)", "function of the script's own"),
+        (
+            "f <- poisson(); f$variance <- sqrt\nglm(dist ~ speed, f, cars)",
+            "First in the coefficients",
+        ),
     ],
 )
 def test_no_fit_and_a_different_fit_do_not_pass(r, cli, code, said):
     status, printed, _ = cli("audit", script(code))
     assert (status, said in " ".join(printed.split())) == (1, True)
+
+
+def test_a_script_gets_our_standard_input_and_its_own_rule_for_warnings(r):
+    code = """options(warn = 2); stopifnot(inherits(try(as.integer("a")), "try-error"))
+    lm(y ~ x, read.csv(file("stdin")))"""
+    assert run_parity("audit", script(code), input="x,y\n1,2\n2,5\n3,4\n").returncode == 0
 
 
 def test_of_many_fits_the_first_ones_and_the_last_are_checked(r):

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import parity
 from python_impl.exact.formula.contrasts import CONTRASTS
 from r_reference.values import to_frame
-from tests.support import ROOT, make_table
+from tests.support import ROOT, make_table, saved_csv
 from tests.test_glm import make_rows, make_terms
 
 MODELS = ROOT / "tests" / "data" / "models"
@@ -71,6 +71,7 @@ def test_random_linear_models(oracle, seed):
             "lm(amount ~ {} - 1, d)",
             "glm(outcome ~ {}, binomial('probit'), d, weights = w)",
             "glm(count ~ {}, poisson, d, offset = log(w))",
+            "do.call(glm, list(count ~ {}, poisson, d))",
             "(function() lm(amount ~ g + {}, d, contrasts = list(g = 'contr.sum')))()",
         ]
     )
@@ -134,6 +135,16 @@ def test_names_as_read_csv_makes_them_gaps_and_new_levels(oracle):
         model.predict(table.assign(kind="pink"))
 
 
+def test_levels_that_are_empty_or_have_spaces(oracle):
+    table = pd.DataFrame({"s": ["", " a", "b"] * 2, "y": [1.0, 5, 9] * 2})
+    saved(oracle, "lm(y ~ s, d)", table)
+    assert_allclose(parity.read_r_model("model.rds").predict(saved_csv(table)), table["y"])
+    saved(oracle, "lm(y ~ s, d)", table := table.replace("b", "a"))
+    assert_allclose(parity.read_r_model("model.rds").predict(table), table["y"])
+    with pytest.raises(parity.InputError, match="spaces around"):
+        parity.read_r_model("model.rds").predict(saved_csv(table))
+
+
 def test_a_workspace_is_read_by_name(oracle):
     code = """{ one <- lm(amount ~ a, d); two <- lm(amount ~ b, d)
       save(one, two, d, file = sub("rds$", "RData", path)); two }"""
@@ -150,6 +161,8 @@ def test_a_workspace_is_read_by_name(oracle):
         ("lm(cbind(a, b) ~ p, d)", "holds 'mlm'"),
         ("lm(amount ~ cut(a, 3), d)", r"cut\(\), which is not supported"),
         ("lm(amount ~ I(scale(a)^2), d)", r"what scale\(a\) learnt"),
+        ("local({ log <- function(x) x; lm(amount ~ log(p), d) })", "of the script's own"),
+        ("lm(amount ~ poly(a, b, degree = 2), d)", "one column"),
         ("glm(amount ~ a, quasi(power(0.3)), d)", "the link"),
         ("randomForest(amount ~ a, d, ntree = 2, keep.forest = FALSE)", "keep.forest"),
     ],

@@ -87,6 +87,17 @@ class RValue:
             yield self._wrap(link.tag).symbol() if link.tag else "", self._wrap(link.value[0])
             link = link.value[1]
 
+    def local_functions(self) -> set[str]:
+        """Their names, in an environment and in those around it that the file holds."""
+        names, scope, seen = set[str](), self, set()
+        while scope.type == "ENV" and id(held := scope.raw.value) not in seen:
+            seen.add(id(held))
+            table = self._wrap(held.hash_table)
+            for chain in [self._wrap(held.frame), *(table.items() if table.type == "VEC" else [])]:
+                names |= {name for name, value in chain.pairs() if value.type == "CLO"}
+            scope = self._wrap(held.enclosure)
+        return names
+
     def symbol(self) -> str:
         return str(self._text(self.raw.value))
 
@@ -185,14 +196,15 @@ class _Parser(ParserXDR):
         kind = word & 255
         if kind not in (_UNBOUND, _BASE_NAMESPACE, _PACKAGE, _RAW):
             self.file.seek(-4, io.SEEK_CUR)
-            return super().parse_R_object(references, bytecode_rep_list, info_int)
+            # An ordinary item inside byte code, such as a function, starts afresh.
+            return super().parse_R_object(references)
         item = _item(RObjectType.RAW if kind == _RAW else RObjectType.NILVALUE)
         if kind == _PACKAGE:
             self.parse_int()
-            self._parse_vector_value(references, bytecode_rep_list)
+            self._parse_vector_value(references)
             references.append(item)
         elif kind == _RAW:
             self.parse_string(max(0, self.parse_int()))
             if word & _HAS_ATTRIBUTES:
-                item.attributes = self.parse_R_object(references, bytecode_rep_list)
+                item.attributes = self.parse_R_object(references)
         return item

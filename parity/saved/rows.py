@@ -8,7 +8,7 @@ from parity.data.new_rows import read_like
 from parity.errors import InputError
 from parity.read.columns import ColumnReader
 from parity.read.kinds import kind_of
-from parity.read.table import Table
+from parity.read.table import Table, tidy
 from parity.saved.forest import ASK_FOR_LEVELS
 from parity.saved.variables import UNSTATED, Variable, calls_in
 from parity.wording import quoted
@@ -67,7 +67,16 @@ def _column(table: Table, name: str) -> str:
 def _read(reader: ColumnReader, name: str, variable: Variable | None) -> pd.Series:
     if variable and variable.levels is not None:
         example = pd.Series(pd.Categorical(variable.levels, variable.levels), name=name)
-        column = read_like(example, reader)
+        column, table = read_like(example, reader), reader.table
+        if not table.is_typed:
+            tidied = pd.Index([*map(tidy, variable.levels)])
+            if len(twins := example[tidied.duplicated(keep=False)]):
+                raise InputError(
+                    f"The model tells {quoted(twins)} apart in {name!r}, and spaces around a "
+                    "file's cells are not kept. Give the rows as a frame, or as Parquet or RDS."
+                )
+            if "" in variable.levels:  # which is what read.csv makes of an empty cell
+                column = column.mask(table.cells[name] == "", "")
         if (is_unseen := (column.cat.codes >= len(example)).to_numpy()).any():
             raise InputError(
                 f"On {reader.table.where(is_unseen)}, column {name!r} holds "

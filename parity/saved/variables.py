@@ -50,6 +50,11 @@ def variables_of(terms: RValue, levels: RValue | None) -> list[Variable]:
     """In the order of the terms' own list, and so with any response first."""
     listed = expression_of(terms.attributes["predvars"])
     assert isinstance(listed, Call)
+    scope = terms.attributes.get(".Environment")
+    if own := {call.function for call in calls_in(listed)} & (
+        scope.local_functions() if scope else set()
+    ):
+        raise UnknownFunction(f"its formula uses {min(own)}(), a function of the script's own")
     classes, known = terms.attributes["dataClasses"], levels.fields if levels else {}
     return [
         Variable(name, expression, r_class, levels_of(known[name]) if name in known else None)
@@ -110,5 +115,15 @@ def _refuse_unless_stored(call: Call) -> None:
             any(isinstance(a, Call) and "factor" in a.function for a in call.arguments),
         ),
     }
+    if (
+        name == "poly"
+        and sum(
+            not isinstance(a, Constant)
+            for a, k in zip(call.arguments, call.keywords, strict=True)
+            if not k
+        )
+        > 1
+    ):
+        raise UnknownFunction("poly() is supported for one column, and a degree that is a number")
     if lacks.get(name):
         raise UnknownFunction(f"it does not hold what {call} learnt from the training rows")
