@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from python_impl.exact.estimators import RForestClassifier, RForestRegressor
-from python_impl.exact.quicksort import STACK_SIZE, quicksort
+from python_impl.exact.quicksort import make_stack, quicksort
 from python_impl.exact.random import RRandom
 from r_reference.values import to_frame
 
@@ -22,7 +22,7 @@ FORESTS = int(os.environ.get("PARITY_FORESTS", "200"))
 def test_sort_leaves_ties_in_rs_order(oracle, n):
     values = np.random.default_rng(n).integers(0, 2 + n // 20, n).astype(float)
     order = np.arange(n)
-    quicksort(values.copy(), order, np.empty(STACK_SIZE, np.int64))
+    quicksort(values.copy(), order, make_stack(len(values)))
     assert_array_equal(order + 1, oracle.call("quick_order", values))
 
 

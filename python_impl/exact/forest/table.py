@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from python_impl.arrays import Floats, Integers
+from python_impl.arrays import Array, Floats, Integers
 from python_impl.exact.compiled import kernel, wide
-from python_impl.exact.quicksort import STACK_SIZE, quicksort
+from python_impl.exact.quicksort import make_stack, quicksort
 
 NO_FEATURE = -1
 MAX_COUNTED_VALUES = 1024  # a longer table of counts falls out of the fastest cache
@@ -21,6 +21,7 @@ class Table(NamedTuple):
     ranks: Integers  # the row's place in the sorted feature
     values: Floats  # every feature's distinct values, end to end
     value_starts: Integers
+    is_sparse: Array  # by feature: most rows have its lowest value, as in a column of mostly 0
 
 
 def index_table(x: Floats, levels: Integers, ties_as_r: bool) -> Table:
@@ -32,12 +33,14 @@ def index_table(x: Floats, levels: Integers, ties_as_r: bool) -> Table:
         is_new = np.concatenate([[True], ordered[1:] > ordered[:-1]])
         if ties_as_r and not is_new.all():
             order = np.arange(len(column))
-            quicksort(column.copy(), order, np.empty(STACK_SIZE, np.int64))
+            quicksort(column.copy(), order, make_stack(len(column)))
         ranks[feature, order] = np.arange(len(column))
         codes[feature, order] = ordered if levels[feature] else is_new.cumsum() - 1
         distinct.append(ordered[is_new])
     starts = np.cumsum([0, *map(len, distinct)])
-    return Table(x, levels, codes, ranks, np.concatenate(distinct), starts)
+    return Table(
+        x, levels, codes, ranks, np.concatenate(distinct), starts, (codes == 0).mean(axis=1) > 0.5
+    )
 
 
 @kernel
@@ -46,6 +49,7 @@ def value_count(table: Table, feature: int) -> int:
 
 
 @kernel
-def is_worth_counting(table: Table, feature: int, cases: int) -> bool:
+def is_worth_counting(table: Table, feature: int, cases: int, classes: int) -> bool:
     """Whether adding the cases up by value is quicker than putting them in order."""
-    return value_count(table, feature) <= min(MAX_COUNTED_VALUES, 2 + cases // 2)
+    values = value_count(table, feature)
+    return values <= MAX_COUNTED_VALUES and (values - 2) * (classes + 6) <= 4 * cases

@@ -118,11 +118,13 @@ class Glm(BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _linear_predictor(self, X: Any, offset: Any = None) -> Floats:
-        rows = self._rows(X)
+        return self._eta_of(self._rows(X)) + (0 if offset is None else per_row(offset, X, 0))
+
+    def _eta_of(self, rows: Rows) -> Floats:
         eta = linear_predictor(rows.matrix, np.array([*self.coefficients_.values()]))
         if self.aliased_:  # a gap in a column that was dropped leaves R without a prediction too
             eta[np.isnan(rows.matrix).any(axis=1)] = np.nan
-        return eta + rows.offset + (0 if offset is None else per_row(offset, X, 0))
+        return eta + rows.offset
 
     def _means(self, eta: Floats) -> Floats:
         with np.errstate(all="ignore"):

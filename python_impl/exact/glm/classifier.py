@@ -1,5 +1,6 @@
 """R's binomial glm, as scikit-learn classifiers."""
 
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -96,11 +97,14 @@ class GlmPerClass(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        levels, codes = checked_classes(checked_frame(self, X, fitting=True), y)
-        self.classes_ = np.sort(levels)
-        self.glms_ = [
-            clone(self.glm).fit(X, codes == at, sample_weight) for at in np.argsort(levels)
-        ]
+        frame = checked_frame(self, X, fitting=True)
+        levels, codes = checked_classes(frame, y)
+        self.classes_, (first, *others) = np.sort(levels), np.argsort(levels)
+        fitted = clone(self.glm).fit(X, codes == first, sample_weight)
+        rows, names = fitted._rows(X), fitted.encoding_.design_names()
+        self.glms_ = [fitted, *(copy(fitted) for _ in others)]
+        for glm, at in zip(self.glms_[1:], others, strict=True):
+            glm._fit_rows(rows, names, codes == at, sample_weight, "binomial", True)
         return self
 
     def design(self, X: Any) -> Floats:
@@ -109,12 +113,16 @@ class GlmPerClass(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def stacking_output(self, X: Any) -> Floats:
         """Each glm's own probability. Unlike `predict_proba`'s, these need not sum to 1."""
         checked_frame(self, X, fitting=False)
-        return np.column_stack([glm.predict_proba(X)[:, 1] for glm in self.glms_])
+        rows = self.glms_[0]._rows(X)  # which are the same for every class
+        return np.column_stack([glm._means(glm._eta_of(rows)) for glm in self.glms_])
 
     def predict_proba(self, X: Any) -> Floats:
         shares = self.stacking_output(X)
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
     def predict(self, X: Any) -> Array:
-        likeliest = self.stacking_output(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
+        return self.predict_both(X)[0]
+
+    def predict_both(self, X: Any) -> tuple[Array, Floats]:
+        shares = self.predict_proba(X)
+        return self.classes_[shares.argmax(axis=1)], shares

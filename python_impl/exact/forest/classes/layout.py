@@ -11,7 +11,7 @@ from python_impl.exact.forest.growing import Settings
 from python_impl.exact.forest.ordering import Ordering, make_ordering
 from python_impl.exact.forest.sampling import most_draws_of_a_row
 from python_impl.exact.forest.table import MAX_COUNTED_VALUES, Table, index_table
-from python_impl.exact.quicksort import STACK_SIZE
+from python_impl.exact.quicksort import make_stack
 
 MAX_ENUMERATED_LEVELS = 10  # up to here, R tries every set of levels
 _COUNT_BITS = 20
@@ -39,6 +39,8 @@ class Workspace(NamedTuple):
 
     cases: Integers  # each node's cases lie together
     spare_cases: Integers
+    other_cases: Integers
+    best_cases: Integers  # in the order of the best split's feature, unless the weights are whole
     spans: Integers  # by node: where its cases start and stop
     totals: Floats  # by node and class
     pool: Integers
@@ -103,6 +105,8 @@ def make_workspace(features: int, rows: int, classes: int, nodes: int) -> Worksp
     return Workspace(
         cases=np.zeros(rows + 1, np.int64),
         spare_cases=np.zeros(rows + 1, np.int64),
+        other_cases=np.zeros(rows + 1, np.int64),
+        best_cases=np.zeros(rows + 1, np.int64),
         spans=np.zeros((nodes, 2), np.uint32),
         totals=np.zeros((nodes, classes)),
         pool=np.zeros(features, np.uint32),
@@ -114,5 +118,5 @@ def make_workspace(features: int, rows: int, classes: int, nodes: int) -> Worksp
         subset_totals=np.zeros((2 ** (MAX_ENUMERATED_LEVELS - 1), classes)),
         level_order=np.zeros(MAX_LEVELS, np.int64),
         shares=np.zeros(MAX_LEVELS),
-        sort_stack=np.zeros(STACK_SIZE, np.int64),
+        sort_stack=make_stack(MAX_LEVELS),
     )

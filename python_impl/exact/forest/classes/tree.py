@@ -8,7 +8,7 @@ from python_impl.exact.forest.classes.gini import squares_and_sum, sum_by_class
 from python_impl.exact.forest.classes.layout import Split, Training, Workspace
 from python_impl.exact.forest.classes.scan_factor import scan_factor
 from python_impl.exact.forest.classes.scan_numeric import scan_numeric
-from python_impl.exact.forest.ordering import order_by_rank, row_of
+from python_impl.exact.forest.ordering import row_of
 from python_impl.exact.forest.sampling import next_feature
 from python_impl.exact.forest.table import NO_FEATURE
 from python_impl.exact.forest.votes import pick_class
@@ -41,10 +41,8 @@ def _search(
 def _partition(data: Training, work: Workspace, cases: Integers, split: Split) -> int:
     """Move the left child's cases to the front, in R's order, and return their number."""
     codes, is_factor = data.table.codes[split.feature], data.table.levels[split.feature] > 0
-    source, waiting = cases, work.spare_cases
-    if not (is_factor or data.whole_weights):
-        source = waiting
-        order_by_rank(cases, data.table.ranks[split.feature], work.ordering, source)
+    source = cases if is_factor or data.whole_weights else work.best_cases
+    waiting = work.spare_cases
     lefts = 0
     for i in range(len(cases)):
         case = source[i]

@@ -12,7 +12,7 @@ from python_impl.arrays import Floats, Integers
 from python_impl.encoding import MAX_LEVELS
 from python_impl.exact.forest.ordering import Ordering, make_ordering
 from python_impl.exact.forest.table import MAX_COUNTED_VALUES, Table
-from python_impl.exact.quicksort import STACK_SIZE
+from python_impl.exact.quicksort import make_stack
 
 ALWAYS_COUNTED = 16  # values
 
@@ -62,5 +62,5 @@ def make_workspace(features: int, rows: int, draws: int, nodes: int) -> Workspac
         value_counts=np.zeros(MAX_COUNTED_VALUES),
         means=np.zeros(MAX_LEVELS),
         tags=np.zeros(room, np.int64),
-        sort_stack=np.zeros(STACK_SIZE, np.int64),
+        sort_stack=make_stack(room),
     )

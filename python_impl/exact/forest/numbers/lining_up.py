@@ -61,7 +61,7 @@ def line_up_quickly(
     has_few_values = (
         data.table.levels[feature] or value_count(data.table, feature) <= ALWAYS_COUNTED
     )
-    if has_few_values or is_worth_counting(data.table, feature, len(cases)):
+    if has_few_values or is_worth_counting(data.table, feature, len(cases), 2):
         return _by_value(data, work, cases, feature), False
     return len(cases), _by_rank(data, work, cases, feature)
 
