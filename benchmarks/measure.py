@@ -49,7 +49,7 @@ def rscript() -> Path:
     """An R of the benchmarks' own, since users of parity need no peers."""
     prefix = private_prefix().with_name("r-benchmarks")
     if not (prefix / COMPLETE).exists():
-        install_r(prefix, ["r-ranger", "r-superlearner"])
+        install_r(prefix, ["r-ranger", "r-superlearner", "r-mlbench", "r-kernlab"])
     return prefix / "bin" / "Rscript"
 
 

@@ -43,7 +43,9 @@ class ReadOptions:
 class Options(ReadOptions):
     target: str = option(MISSING, "COLUMN", "The column to predict.")
     _: KW_ONLY
-    positive: str | None = option(None, "LABEL", "The positive class; by default the second.")
+    positive: str | None = option(
+        None, "LABEL", "The positive class; by default the second, or in check one under 20%."
+    )
     drop: Sequence[str] = option((), "COLUMN", "Leave a column out. Repeatable.")
     categorical: Sequence[str] = option(
         (), "COLUMN", "Take a column's cells as levels. Repeatable."
@@ -160,7 +162,9 @@ class CompareOptions(FoldOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class RecipeOptions(PreparedOptions):
-    recipe: Any = option(None, "NAME", "glm-forest, oof-boost, nested-ridge or MODULE:NAME.")
+    recipe: Any = option(
+        None, "NAME", "glm-forest, boost-forest, oof-boost, nested-ridge or MODULE:NAME."
+    )
     weights: str | None = option(None, "COLUMN", "How much each row counts.")
     cost_ratio: float | None = option(None, "X", "A missed positive costs X false alarms.")
 

@@ -15,6 +15,8 @@ from python_impl.fitting import Fitted
 from python_impl.layers import Splits, TrainingRows
 from python_impl.stack import Stack
 
+_OUTPUTS: dict[str, Any] = {"predict": "label", "decision_function": "own-scale"}
+
 
 class ScikitLearnStack(Stack):
     """Its members give raw margins if they have no probabilities, and their outputs come first."""
@@ -36,8 +38,10 @@ class ScikitLearnStack(Stack):
 
     def _output(self, model: Fitted, X: Any, predictions: Floats) -> Array:
         estimator = model.estimator
-        has_margins = hasattr(estimator, "decision_function")
-        if self.output == "auto" and has_margins and not hasattr(estimator, "predict_proba"):
+        has_only_margins = hasattr(estimator, "decision_function") and not hasattr(
+            estimator, "predict_proba"
+        )
+        if self.output == "own-scale" or (self.output == "auto" and has_only_margins):
             return np.asarray(estimator.decision_function(X))
         return super()._output(model, X, predictions)
 
@@ -50,8 +54,6 @@ def as_stack(given: Any) -> Any:
     method, cv = getattr(last, "stack_method", "auto"), 5 if last.cv is None else last.cv
     if cv == "prefit":
         raise ValueError("With cv='prefit' the members have seen the test rows. Give cv a number.")
-    if method == "decision_function":
-        raise ValueError("stack_method='decision_function' is not supported; 'auto' is.")
     if isinstance(cv, int):
         cv = (StratifiedKFold if is_classifier(last) else KFold)(cv)
     final = last.final_estimator
@@ -60,7 +62,7 @@ def as_stack(given: Any) -> Any:
     return ScikitLearnStack(
         [(name, member) for name, member in last.estimators if member != "drop"],
         final,
-        output="label" if method == "predict" else "auto",
+        output=_OUTPUTS.get(method, "auto"),
         passthrough=last.passthrough,
         prepare=given[:-1] if last is not given and len(given) > 1 else None,
         cv=cv,

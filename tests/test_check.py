@@ -164,15 +164,15 @@ def test_the_target_picks_the_recipe_unless_the_task_is_given():
     ]
     assert (
         parity.check(table.drop(columns="kind"), "y", task="regression", **ONCE).recipe
-        == "nested-ridge"
+        == "boost-forest"
     )
 
 
-@pytest.mark.parametrize("shift", [0, -10])
-def test_nested_ridge_does_not_depend_on_the_targets_unit(shift):
+@pytest.mark.parametrize(("recipe", "shift"), [("nested-ridge", -10), ("boost-forest", 0)])
+def test_no_recipe_depends_on_the_targets_unit(recipe, shift):
     table = make_table(classes=())[["a", "b", "y"]]
     given, scaled = (
-        parity.check(table.assign(y=(table["y"] + shift) / unit), "y", **ONCE)
+        parity.check(table.assign(y=(table["y"] + shift) / unit), "y", recipe=recipe, **ONCE)
         for unit in (1, 10_000)
     )
     assert scaled.models["stack"].score * 10_000 == pytest.approx(

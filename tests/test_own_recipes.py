@@ -10,6 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -108,3 +109,17 @@ def test_a_cost_ratio_sets_the_threshold_and_the_mean_cost_decides(tmp_path):
     assert (used.precision, used.recall) == pytest.approx(
         (real[called].mean(), called[real].mean())
     )
+
+
+def test_members_see_scikit_learns_order_of_the_classes_whichever_is_positive():
+    table = make_table(200)[["a", "b"]].assign(y=lambda table: np.where(table["a"] > -1, 10, 9))
+    X, member = table[["a", "b"]], GaussianNB(priors=[0.1, 0.9])
+    theirs = ensemble.StackingClassifier([("bayes", member)])
+    for name, model in [("bayes", member), ("stack", theirs)]:
+        ours = parity.fit(table, "y", recipe=theirs, model=name, progress=False, jobs=1)
+        assert_allclose(ours.predict_proba(X), model.fit(X, table["y"]).predict_proba(X), atol=1e-9)
+    theirs = ensemble.StackingClassifier(
+        [("linear", LogisticRegression())], stack_method="decision_function"
+    )
+    ours = parity.fit(table, "y", recipe=theirs, progress=False, jobs=1)
+    assert_allclose(ours.predict_proba(X), theirs.fit(X, table["y"]).predict_proba(X), atol=1e-9)

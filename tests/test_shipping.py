@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
 import parity
-from tests.support import MIXED, make_table
+from tests.support import MIXED, make_table, saved_csv
 
 FEW = {"trees": 4, "progress": False, "jobs": 1}
 
@@ -53,3 +54,29 @@ def test_the_command_that_check_gives_runs(cli):
     code, printed, _ = cli(*words[1:])
     assert (code, f"with {result.use}" in printed) == (0, True)
     assert len(pd.read_csv("predicted.csv")) == result.data.rows
+
+
+def test_a_clone_keeps_the_positive_class():
+    table = make_table(200).assign(y=lambda table: np.where(table["a"] > 1, "fraud", "ok"))
+    fitted = parity.fit(table, "y", model="glm", cost_ratio=5, **FEW)
+    half = table[table["a"] > 0.5]
+    again = clone(fitted).fit(half.drop(columns="y"), half["y"], np.ones(len(half)))
+    assert all("A missed 'fraud' costs 5" in " ".join(own.notes_) for own in (fitted, again))
+
+
+@pytest.mark.parametrize(
+    ("column", "plain", "odd"), [("day", "02/11/2020", "12/25/2020"), ("a", "1.500", "2,5")]
+)
+def test_one_rows_text_does_not_change_how_anothers_is_read(column, plain, odd):
+    days = pd.date_range("2020-01-01", periods=60, freq="3D").repeat(2).strftime("%d/%m/%Y")
+    table = make_table(classes=()).assign(day=days)
+    fitted = parity.fit(saved_csv(table), "y", model="glm", recipe="glm-forest", keep="day", **FEW)
+    assert np.isfinite(fitted.predict(table[:2].assign(**{column: plain}))).all()
+    with pytest.raises(parity.InputError, match=odd):
+        fitted.predict(table[:2].assign(**{column: [plain, odd]}))
+
+
+def test_iso_dates_as_text_are_read_for_a_model_that_trained_on_dates():
+    table = make_table(classes=()).assign(day=pd.date_range("2020-01-01", periods=60).repeat(2))
+    fitted = parity.fit(table, "y", model="glm", recipe="glm-forest", keep="day", **FEW)
+    assert_array_equal(fitted.predict(table.astype({"day": str})), fitted.predict(table))

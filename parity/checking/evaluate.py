@@ -35,9 +35,7 @@ def evaluate_fold(plan: Plan, fold: Fold) -> Outcome[Fits]:
         skip_parameter_validation=recipe.is_ours, assume_finite=recipe.is_ours
     )
     # Threads cannot each keep their own record of warnings; the recipe that uses them raises none.
-    listening: Any = (
-        nullcontext([]) if recipe.releases_gil else warnings.catch_warnings(record=True)
-    )
+    listening: Any = nullcontext([]) if plan.in_threads else warnings.catch_warnings(record=True)
     with (
         trusting,
         listening as heard,

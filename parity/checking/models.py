@@ -99,11 +99,10 @@ def fit_models(
 ) -> Iterator[tuple[str, Model]]:
     """One at a time, since a forest can take hundreds of megabytes."""
     stack: Stack = seeded(plan.stack, seed)
-    seen, codes = (
-        np.unique(train.y, return_inverse=True) if train.classes else (np.empty(0, int), train.y)
-    )
+    y = np.argsort(plan.class_order)[train.y] if train.classes else train.y
+    seen, codes = np.unique(y, return_inverse=True) if train.classes else (np.empty(0, int), y)
     rows = TrainingRows(train.features, codes, seen, train.weights)
-    labelling = Labelling(len(train.classes), seen, plan.threshold)
+    labelling = Labelling(len(train.classes), np.array(plan.class_order, int)[seen], plan.threshold)
     singles = dict(stack.members) | dict.fromkeys(filter(None, [plan.final_alone]), stack.final)
     if only and only in singles:
         layer = rows.fit_layer([(only, singles[only])], stack.prepare)
@@ -111,7 +110,7 @@ def fit_models(
         return
 
     started = perf_counter()
-    stack.fit(train.features, train.y, train.groups, train.times, train.weights)
+    stack.fit(train.features, y, train.groups, train.times, train.weights)
     if only != BLEND:
         yield STACK, Stacked(copy(stack), labelling, perf_counter() - started)
     if only == STACK:

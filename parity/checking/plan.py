@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.pipeline import make_pipeline
 
@@ -12,6 +13,7 @@ from parity.data.coding import coded, with_class_codes
 from parity.data.dataset import Dataset
 from parity.data.loading import load_dataset
 from parity.data.prepare import FILLED, Preparation, prepare_hint
+from parity.data.target import natural_labels
 from parity.errors import InputError
 from parity.options import RecipeOptions
 from parity.read.source import Source
@@ -32,6 +34,7 @@ class Plan:
     prepares: bool
     hint: str  # for an error in the recipe
     threshold: float | None  # above which a row is positive; None for the likeliest class
+    class_order: list[int]  # in which the models see the dataset's classes
     swaps_classes: bool  # to make the rare one positive
 
     @property
@@ -42,6 +45,11 @@ class Plan:
     @property
     def singles(self) -> list[str]:
         return [*dict(self.stack.members), *filter(None, [self.final_alone])]
+
+    @property
+    def in_threads(self) -> bool:
+        """With many classes, the many small glms hold the GIL for most of the time."""
+        return self.recipe.releases_gil and len(self.class_order) <= 4
 
     @property
     def estimators(self) -> dict[str, Any]:
@@ -76,7 +84,11 @@ def make_plan(
     notes = dataset.gap_notes(FILLED if prepares else "filled only for bare models that need it")
     dataset = replace(dataset, notes=[*dataset.notes, *notes])
     features = dataset.plain().features if prepares else dataset.features
-    offered = {"features": features, "target": dataset.y, "classes": len(dataset.classes)}
+    order = list(range(len(dataset.classes)))
+    if not recipe.is_ours:  # settings such as `priors` go by scikit-learn's order
+        order = np.argsort(natural_labels(dataset.classes)).tolist()
+    target = np.argsort(order)[dataset.y] if order else dataset.y
+    offered = {"features": features, "target": target, "classes": len(dataset.classes)}
     with user_code.explained(f"Building the recipe {recipe.name}"):
         offered |= {"trees": options.trees} if options.trees else {}
         stack = as_stack(user_code.build(recipe.source, **offered))
@@ -86,7 +98,11 @@ def make_plan(
                 f"The recipe {recipe.name} is for {task}; if the target is too, add --task {task}."
             )
         if not recipe.is_ours:
-            stack = coded(with_class_codes(stack, dataset.classes), features, repair=not prepares)
+            stack = coded(
+                with_class_codes(stack, [dataset.classes[at] for at in order]),
+                features,
+                repair=not prepares,
+            )
     if prepares:
         own = stack.prepare
         stack = clone(stack).set_params(
@@ -96,9 +112,20 @@ def make_plan(
     stack = clone(stack).set_params(**dict.fromkeys(apart, True))
     threshold = 1 / (1 + options.cost_ratio) if options.cost_ratio else None
     plan = Plan(
-        recipe, stack, prepares, "" if prepares else prepare_hint(features), threshold, bool(swaps)
+        recipe,
+        stack,
+        prepares,
+        "" if prepares else prepare_hint(features),
+        threshold,
+        order,
+        bool(swaps),
     )
     _refuse_what_cannot_reach(plan, dataset)
+    if threshold:
+        negative, positive = dataset.classes
+        note = f"A missed {positive!r} costs {options.cost_ratio:g} times what a missed "
+        note += f"{negative!r} does; --positive swaps them."
+        dataset = replace(dataset, notes=[*dataset.notes, note])
     return dataset, plan
 
 

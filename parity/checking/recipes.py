@@ -1,4 +1,4 @@
-"""The three published experiments, each as a `Stack`. See docs/experiments.md."""
+"""The bundled recipes, each as a `Stack`. See docs/experiments.md."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -32,7 +32,7 @@ def glm_forest(trees: int = 500, classes: int = 2) -> Stack:
     return Stack([("glm", glm)], forest, passthrough=True)
 
 
-def oof_boost(trees: int = 500) -> Stack:
+def oof_boost(trees: int = 100) -> Stack:
     """Five members under XGBoost, for two or more classes."""
     from sklearn import ensemble
     from sklearn.preprocessing import StandardScaler
@@ -73,13 +73,7 @@ def nested_ridge(
     features: pd.DataFrame, target: Array | None = None, trees: int = 100, one_hot: bool = False
 ) -> Stack:
     """Boosting and forests, on two scales of the target and two sets of features, under Ridge."""
-    from sklearn.compose import TransformedTargetRegressor
     from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
-    from sklearn.linear_model import Ridge
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    from parity.checking.members import UnitFree
 
     factors = len(factor_positions(features))
     feature_sets: dict[str, Factors] = {}
@@ -89,25 +83,54 @@ def nested_ridge(
         feature_sets["ordinal"] = "codes"
     if factors and one_hot:
         feature_sets["one-hot"] = "indicators"
-    # On two values, every curve is a straight line.
-    curves: list[Any] = (
-        ["log"] if target is not None and len(np.unique(target)) < 3 else ["log", "root"]
-    )
     models = {"boosting": GradientBoostingRegressor(), "forest": RandomForestRegressor(trees)}
     members = [
         (
             f"{name}-{feature_set}-{curve}",
-            as_numbers(
-                coding,
-                TransformedTargetRegressor(model, transformer=UnitFree(curve), check_inverse=False),
-            ),
+            as_numbers(coding, _on_scale(curve, model)),
         )
         for name, model in models.items()
         for feature_set, coding in feature_sets.items()
-        for curve in curves
+        for curve in _curves(target)
     ]
-    # Scaled inputs keep the penalty from depending on the target's unit.
-    return Stack(members, make_pipeline(StandardScaler(), Ridge()))
+    return Stack(members, _ridge())
+
+
+def boost_forest(features: pd.DataFrame, target: Array | None = None, trees: int = 100) -> Stack:
+    """Boosting on two scales of the target, R's forest and R's lm, under Ridge."""
+    from sklearn.ensemble import GradientBoostingRegressor
+
+    from python_impl.exact.estimators import RForestRegressor, RGlm
+
+    boosting = GradientBoostingRegressor(n_estimators=min(2 * trees, 200), max_features=0.34)
+    members = [
+        (f"boosting-{curve}", as_numbers("codes", _on_scale(curve, boosting)))
+        for curve in _curves(target)
+    ]
+    forest = RForestRegressor(trees, mtry=-(-features.shape[1] // 2))
+    return Stack([*members, ("forest", forest), ("lm", RGlm(family="lm"))], _ridge(), cv=3)
+
+
+def _curves(target: Array | None) -> list[Any]:
+    """On two values, every curve is a straight line."""
+    return ["log"] if target is not None and len(np.unique(target)) < 3 else ["log", "root"]
+
+
+def _on_scale(curve: Any, model: Any) -> Any:
+    from sklearn.compose import TransformedTargetRegressor
+
+    from parity.checking.members import UnitFree
+
+    return TransformedTargetRegressor(model, transformer=UnitFree(curve), check_inverse=False)
+
+
+def _ridge() -> Any:
+    """Scaled inputs keep the penalty from depending on the target's unit."""
+    from sklearn.linear_model import Ridge
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    return make_pipeline(StandardScaler(), Ridge())
 
 
 _GLM_FOREST = Recipe(
@@ -120,8 +143,11 @@ _GLM_FOREST = Recipe(
 )
 _OOF_BOOST = Recipe("oof-boost", oof_boost, "classification")
 _NESTED_RIDGE = Recipe("nested-ridge", nested_ridge, "regression")
-RECIPES = {recipe.name: recipe for recipe in (_GLM_FOREST, _OOF_BOOST, _NESTED_RIDGE)}
+_BOOST_FOREST = Recipe("boost-forest", boost_forest, "regression")
+RECIPES = {
+    recipe.name: recipe for recipe in (_GLM_FOREST, _BOOST_FOREST, _OOF_BOOST, _NESTED_RIDGE)
+}
 
 
 def default_recipe(classes: int) -> Recipe:
-    return _GLM_FOREST if classes else _NESTED_RIDGE
+    return _GLM_FOREST if classes else _BOOST_FOREST

@@ -98,7 +98,7 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, Table
 def _runner(plan: Plan, options: CheckOptions) -> Runner:
     if options.scheduler or cluster.has_active_client():
         return partial(cluster.on_cluster, options.scheduler)
-    return Cores(job_count(options), plan.recipe.releases_gil)
+    return Cores(job_count(options), plan.in_threads)
 
 
 def _deciding_metric(data: Dataset, plan: Plan, options: CheckOptions) -> str:

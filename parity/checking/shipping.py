@@ -16,11 +16,12 @@ from parity.checking.models import fit_models
 from parity.checking.plan import BLEND, STACK, Plan, make_plan
 from parity.data.dataset import Dataset
 from parity.data.new_rows import RowReader
+from parity.data.target import natural_labels
 from parity.errors import InputError
 from parity.evaluation.predictions import Predicted
 from parity.options import FitOptions
 from parity.read.source import Source
-from parity.read.table import key, tidy
+from parity.read.table import tidy
 from parity.runtime import user_code
 from parity.runtime.parallel import Cores, job_count
 from parity.runtime.terminal import say
@@ -38,12 +39,16 @@ class Shipped(BaseEstimator):  # type: ignore[misc]
         self.options = options
 
     @all_or_nothing
-    def fit(self, X: pd.DataFrame, y: Any) -> Self:
+    def fit(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> Self:
         """Fit again, on other rows."""
         task = "classification" if isinstance(self, ClassifierMixin) else "regression"
-        given = {"target": "target"} | (self.options or {}) | {"progress": False, "task": task}
+        given: dict[str, Any] = (
+            {"target": "target"} | (self.options or {}) | {"progress": False, "task": task}
+        )
+        table = pd.DataFrame(X).assign(**{str(given["target"]): pd.Series(y).array})
+        if sample_weight is not None:
+            table[given.setdefault("weights", "(weights)")] = np.asarray(sample_weight)
         options = FitOptions.given(**given, model=self.model)
-        table = pd.DataFrame(X).assign(**{options.target: pd.Series(y).array})
         return self._fit_planned(table, *make_plan(table, options), options)
 
     def _fit_planned(self, source: Source, data: Dataset, plan: Plan, options: FitOptions) -> Self:
@@ -95,16 +100,13 @@ def _labels(source: Source, data: Dataset) -> Any:
         column = next(column for name, column in source.items() if tidy(str(name)) == data.target)
         first_of_each = np.unique(data.y, return_index=True)[1][: len(data.classes)]
         return column.array[data.features.index[first_of_each] - 1]
-    if {*map(key, data.classes)} == {"false", "true"}:
-        return np.array([key(label) == "true" for label in data.classes])
-    numbers = pd.to_numeric(pd.Index(data.classes), errors="coerce")
-    return (
-        np.array(data.classes) if numbers.hasnans or not numbers.is_unique else numbers.to_numpy()
-    )
+    return natural_labels(data.classes)
 
 
 def ship(source: Source, data: Dataset, plan: Plan, options: FitOptions) -> Shipped:
     given = {name: value for name, value in options.chosen().items() if name != "model"}
     own = {f.name: given[f.name] for f in fields(FitOptions) if f.name in given}
+    if len(data.classes) == 2:  # so that a clone keeps it, on rows with other shares
+        own["positive"] = data.classes[1]
     kind = ShippedClassifier if data.classes else ShippedRegressor
     return kind(options.model, own)._fit_planned(source, data, plan, options)

@@ -15,7 +15,7 @@ from parity.data.dataset import Dataset
 from parity.errors import InputError
 from parity.options import PredictOptions, ReadOptions, flag
 from parity.read.columns import ColumnReader, Spellings
-from parity.read.kinds import as_levels, kind_of
+from parity.read.kinds import Kind, as_levels, kind_of
 from parity.read.numerals import GAPS
 from parity.read.source import Source, read_table
 from parity.read.table import Table, is_number, key, tidy
@@ -105,9 +105,10 @@ def _spelt_otherwise(given: pd.Series, is_unseen: Array, known: Any, table: Tabl
 
 def read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
     kind, table = kind_of(trained), reader.table
-    column = reader.read(table.column(trained.name, "a feature of the training table"), kind)
+    name = table.column(trained.name, "a feature of the training table")
     if kind in ("number", "date"):
-        return column
+        return _read_in_one_style(reader, name, kind) if table.is_typed else reader.read(name, kind)
+    column = reader.read(name, kind)
     known = dict(zip(as_levels(trained), trained, strict=True))
     given = as_levels(column)
     if "NA" in known and not table.is_typed:  # a frame's level, and a file's gap
@@ -123,6 +124,19 @@ def read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
         return spelt.astype("boolean" if kind == "logical" and spelt.hasnans else trained.dtype)
     unseen = pd.Index(spelt.dropna()).difference(trained.cat.categories, sort=False)
     return spelt.astype(trained.cat.add_categories(unseen).dtype if len(unseen) else trained.dtype)
+
+
+def _read_in_one_style(reader: ColumnReader, name: str, kind: Kind) -> pd.Series:
+    """A frame has no style of its own, so one row's text must not say how another's is read."""
+    options, forms = reader.options, reader.spellings.forms
+    if kind == "number":
+        decimal = options.decimal or forms.get(name, "point")
+        return replace(reader, options=replace(options, decimal=decimal)).read(name, kind)
+    form = options.date_format or forms.get(name, "ISO8601")
+    column = replace(reader, options=replace(options, date_format=form)).read(name, kind)
+    if kind_of(reader.table.cells[name]) != "date" and forms.get(name, form) != form:
+        raise InputError(f"The dates in {name!r} are not written as {form}. Use pd.to_datetime.")
+    return column
 
 
 def _matched(known: list[str], given: pd.Series, table: Table) -> dict[str, str]:

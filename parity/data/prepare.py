@@ -59,16 +59,26 @@ class Preparation(BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        repaired = _plain(X)
+        repaired, changed = _plain(X), dict[str, Any]()
         numbers = repaired[list(self.fills_)] if self.recodings_ else repaired
-        for name, mark in self.marks_.items():
-            repaired[mark] = repaired[name].isna().astype(float)
         if self.fill_numbers:
-            for name in numbers.columns[np.isnan(numbers.to_numpy(float)).any(axis=0)]:
-                repaired[name] = repaired[name].fillna(self.fills_[name])
+            values = numbers.to_numpy(float)
+            for at in np.flatnonzero(np.isnan(values).any(axis=0)):
+                name = numbers.columns[at]
+                changed[name] = np.where(np.isnan(values[:, at]), self.fills_[name], values[:, at])
+        for name, mark in self.marks_.items():
+            changed[mark] = np.isnan(repaired[name].to_numpy()).astype(float)
         for name, new in self.recodings_.items():
             codes = new.new_codes[new.places(repaired[name])]
-            repaired[name] = pd.Categorical.from_codes(codes, dtype=new.dtype, validate=False)
+            changed[name] = pd.Categorical.from_codes(codes, dtype=new.dtype, validate=False)
+        if changed:  # all at once, since pandas pays for every column that it replaces
+            kept = {name: own.array for name, own in repaired.items() if name not in changed}
+            order = [*repaired.columns.tolist(), *self.marks_.values()]
+            repaired = pd.DataFrame(
+                {name: changed[name] if name in changed else kept[name] for name in order},
+                repaired.index,
+                copy=False,
+            )
         if len(self.left_out_) == X.shape[1]:  # a model needs some column, if only a constant
             return pd.DataFrame({self.left_out_[0]: 0.0}, X.index)
         return repaired.drop(columns=self.left_out_) if self.left_out_ else repaired

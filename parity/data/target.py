@@ -89,6 +89,14 @@ def _with_positive_last(column: pd.Series, positive: str | None) -> pd.Series:
     return column.cat.reorder_categories(sorted(classes, key=meant[0].__eq__))
 
 
+def natural_labels(classes: list[str]) -> Array:
+    """As `pandas.read_csv` would give them: booleans, numbers or text."""
+    if {*map(key, classes)} == {"false", "true"}:
+        return np.array([key(label) == "true" for label in classes])
+    numbers = pd.to_numeric(pd.Index(classes), errors="coerce")
+    return np.array(classes if numbers.hasnans or not numbers.is_unique else numbers)
+
+
 def class_counts(classes: list[str], y: Array) -> str:
     counts = np.bincount(y[y >= 0], minlength=len(classes))
     return listed(
