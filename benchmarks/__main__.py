@@ -3,7 +3,7 @@ import os
 import platform
 import sys
 
-NAMES = ["forest", "memory", "commands", "reading", "noise", "verdicts"]
+NAMES = ["forest", "memory", "commands", "checks", "from_r", "reading", "noise", "verdicts"]
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or NAMES

@@ -1,7 +1,6 @@
 """Each command as a whole process, and each function in a warm one, beside its baseline."""
 
 import json
-import math
 import sys
 import tempfile
 import time
@@ -26,7 +25,6 @@ class Case:
     path: Path
     trees: int
     folds: int
-    repeats: int = 1
 
     def ours(self, verb: str, **options: Any) -> tuple[float, float, Any]:
         """Seconds for the command and for the function, and the command's result."""
@@ -44,33 +42,13 @@ class Case:
     def report(
         self, job: str, baseline: str, theirs: float, ours: tuple[float, float, Any]
     ) -> None:
-        size = f"{self.name}; {self.trees} trees, {self.folds * self.repeats} folds"
+        size = f"{self.name}; {self.trees} trees, {self.folds} folds"
         row(job, size, baseline, theirs, ours[0], theirs / ours[0], ours[1], theirs / ours[1])
 
 
 def time_replay(case: Case) -> None:
     theirs = best_of(2, rscript(), REFERENCE / "replay.R", case.path).seconds
     case.report("`replay`", "`Rscript`", theirs, case.ours("replay"))
-
-
-def time_glm_forest(case: Case, super_learner: bool = False) -> None:
-    ours = case.ours("check", repeats=case.repeats)
-    script = [sys.executable, BASELINES / "library_check.py", case.path]
-    theirs = cost_of(*script, case.trees, case.folds, case.repeats).seconds
-    case.report("`check` glm-forest", "scikit-learn script", theirs, ours)
-    if super_learner:
-        theirs = cost_of(rscript(), BASELINES / "super_learner.R", case.path).seconds
-        case.report("`check` glm-forest", "`CV.SuperLearner`", theirs, ours)
-
-
-def time_recipe(case: Case, recipe: str) -> None:
-    ours = case.ours("check", recipe=recipe, repeats=case.repeats)
-    folds = max(case.path.parent.glob("reports/check-*/folds.csv"))
-    theirs = cost_of(
-        sys.executable, BASELINES / "serial_check.py", case.path, recipe, case.trees, folds
-    )
-    assert math.isclose(float(theirs.printed), ours[2]["models"]["stack"]["score"], rel_tol=1e-6)
-    case.report(f"`check` {recipe}", "serial script", theirs.seconds, ours)
 
 
 def time_compare(case: Case) -> None:
@@ -106,7 +84,6 @@ def main() -> None:
             case("200 × 5", synthetic(200, 5), 500, 10),
         )
         others = [
-            case("2000 × 500", synthetic(2000, 500), 100, 4),
             case("20,000 × 20, half factors", synthetic(20_000, 10, factors=10), 50, 4),
             case("200,000 × 20", synthetic(200_000, 20), 10, 2),
         ]
@@ -117,21 +94,9 @@ def main() -> None:
         )
         for each in (demo, small):
             time_replay(each)
-        time_glm_forest(case("demo table", table, 500, 10, 3), super_learner=True)
-        for each in (case("200 × 5", synthetic(200, 5), 500, 10, 3), *others):
-            time_glm_forest(each)
-        for recipe, classes, trees, repeats in [
-            ("nested-ridge", 0, 100, 3),
-            ("oof-boost", 2, 500, 1),
-        ]:
-            time_recipe(
-                case("200 × 5", synthetic(200, 5, classes=classes), trees, 10, repeats), recipe
-            )
-            mixed = synthetic(3000, 6, factors=4, classes=classes)
-            time_recipe(case("3000 × 10, mixed", mixed, trees // 5, 6), recipe)
         # On 2000 × 500 R's glm diverges, and R does not even match itself.
         wide = case("8000 × 500", synthetic(8000, 500), 50, 2)
-        for each in (demo, small, wide, *others[1:]):
+        for each in (demo, small, wide, *others):
             time_compare(each)
         print()
         time_the_rest(demo)

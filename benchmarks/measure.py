@@ -3,7 +3,8 @@
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+import timeit
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +41,10 @@ def cost_of(*command: object, codes: Sequence[int] = (0,), **environment: str) -
     return Cost(float(seconds), float(megabytes), done.stdout)
 
 
+def seconds(work: Callable[[], object], times: int = 1) -> float:
+    return min(timeit.repeat(work, "gc.enable()", number=1, repeat=times))
+
+
 def best_of(times: int, *command: object, codes: Sequence[int] = (0,)) -> Cost:
     return min(cost_of(*command, codes=codes) for _ in range(times))
 
@@ -49,7 +54,7 @@ def rscript() -> Path:
     """An R of the benchmarks' own, since users of parity need no peers."""
     prefix = private_prefix().with_name("r-benchmarks")
     if not (prefix / COMPLETE).exists():
-        install_r(prefix, ["r-ranger", "r-superlearner", "r-mlbench", "r-kernlab"])
+        install_r(prefix, ["r-ranger", "r-mlbench", "r-kernlab"])
     return prefix / "bin" / "Rscript"
 
 

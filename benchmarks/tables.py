@@ -1,6 +1,7 @@
 """The tables that the benchmarks run on."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 import parity
+from benchmarks.measure import BASELINES, cost_of, rscript
 
 
 def synthetic(
@@ -33,7 +35,7 @@ def synthetic(
 
 
 def real_tables() -> list[Path]:
-    """Those with classes in `y`, from the folder that PARITY_DATA names."""
+    """From the folder that PARITY_DATA names."""
     names = [
         "dna_2000x15.csv",
         "house_votes.csv",
@@ -42,6 +44,16 @@ def real_tables() -> list[Path]:
         "credit.csv",
         "lending_club.csv",
         "penguins.csv",
+        "concrete.csv",
     ]
     folder = os.environ.get("PARITY_DATA")
     return [parity.demo_table(), *(Path(folder) / name for name in names if folder)]
+
+
+@cache
+def more_tables() -> list[Path]:
+    """From R's mlbench and kernlab. The forests were not tuned on these."""
+    folder = rscript().parent.parent / "tables"
+    folder.mkdir(exist_ok=True)
+    cost_of(rscript(), BASELINES / "more_tables.R", folder)
+    return sorted(folder.iterdir())
