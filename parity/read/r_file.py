@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,9 @@ _BLOCK = 2**22
 # Items that rdata's parser lacks, by the low byte of their first word.
 _UNBOUND, _BASE_NAMESPACE, _PACKAGE, _RAW = 252, 250, 248, 24
 _HAS_ATTRIBUTES = 1 << 9
+_TEXTS, _TEXT_HEAD = 16, struct.Struct(">ii")
+
+Text = tuple[int, bytes | None]  # its flags, and None for NA
 
 
 @dataclass(frozen=True)
@@ -104,10 +108,10 @@ class RValue:
     def _wrap(self, raw: RObject) -> "RValue":
         return RValue(raw.referenced_object or raw, self.encoding)
 
-    def _text(self, item: RObject) -> str | None:
-        flags = item.info.gp
+    def _text(self, item: RObject | Text) -> str | None:
+        flags, raw = item if isinstance(item, tuple) else (item.info.gp, item.value)
         named = "utf-8" if flags & CharFlags.UTF8 else "cp1252" if flags & CharFlags.LATIN1 else ""
-        return None if item.value is None else str(item.value, named or self.encoding)
+        return None if raw is None else str(raw, named or self.encoding)
 
 
 def read_r_objects(path: Path, encoding: str | None) -> dict[str, RValue]:
@@ -124,7 +128,7 @@ def read_r_objects(path: Path, encoding: str | None) -> dict[str, RValue]:
     )
     try:
         parsed = parser.parse_all()
-    except (AssertionError, IndexError, RecursionError):
+    except (AssertionError, IndexError, RecursionError, struct.error):
         raise ValueError("it is damaged or cut short") from None
     native = parsed.extra.encoding if parsed.extra.encoding != "ANSI_X3.4-1968" else None
     whole = RValue(parsed.object, encoding or native or "utf-8")
@@ -160,17 +164,28 @@ def _bounded_constructors(path: Path) -> dict[bytes, Any]:
     def deferred_text(state: RObject) -> tuple[RObjectInfo, Any]:
         numbers = RValue(state.value[0], "").numbers()
         take(len(numbers), 64)
-        distinct, places = np.unique(numbers, return_inverse=True)
-        texts = [
-            _item(RObjectType.CHAR, text and text.encode()) for text in map(as_character, distinct)
-        ]
-        return _item(RObjectType.STR).info, [texts[place] for place in places]
+        return _item(RObjectType.STR).info, _AsText(numbers)
 
     return dict(DEFAULT_ALTREP_MAP) | {
         b"compact_intseq": lambda state: sequence(state, RObjectType.INT, np.int32),
         b"compact_realseq": lambda state: sequence(state, RObjectType.REAL, float),
         b"deferred_string": deferred_text,
     }
+
+
+@dataclass(frozen=True)
+class _AsText:
+    """Made only if it is read. Most such text is the row names of a model's residuals."""
+
+    numbers: Any
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[Text]:
+        distinct, places = np.unique(self.numbers, return_inverse=True)
+        texts = [(0, None if t is None else t.encode()) for t in map(as_character, distinct)]
+        return (texts[place] for place in places)
 
 
 def _item(kind: RObjectType, value: Any = None) -> RObject:
@@ -186,6 +201,17 @@ class _Parser(ParserXDR):
             raise IndexError
         return int.from_bytes(word, signed=True)
 
+    def _parse_texts(self, word: int, references: Any) -> RObject:
+        """Many times faster than item by item, as rdata would."""
+        found, read, head = [], self.file.read, _TEXT_HEAD.unpack
+        for _ in range(self.parse_int()):
+            flags, length = head(read(8))
+            found.append((flags >> 12, read(length) if length >= 0 else None))
+        item = _item(RObjectType.STR, found)
+        if word & _HAS_ATTRIBUTES:
+            item.attributes = self.parse_R_object(references)
+        return item
+
     def parse_R_object(
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: Any = None
     ) -> RObject:
@@ -194,6 +220,8 @@ class _Parser(ParserXDR):
             return super().parse_R_object(references, bytecode_rep_list, info_int)
         word = self.parse_int()
         kind = word & 255
+        if kind == _TEXTS:
+            return self._parse_texts(word, references)
         if kind not in (_UNBOUND, _BASE_NAMESPACE, _PACKAGE, _RAW):
             self.file.seek(-4, io.SEEK_CUR)
             # An ordinary item inside byte code, such as a function, starts afresh.
