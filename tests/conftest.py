@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from parity.cli import run
 from r_reference.workers import RWorkers
@@ -17,6 +18,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whatever is imported, so the order of the tests would
+# change the examples. It has no setting for that.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.fixture(scope="session")

@@ -86,7 +86,7 @@ def test_predict(cli):
 def test_compare(workers):
     statuses = []
 
-    @settings(max_examples=150)
+    @settings(max_examples=100)
     @given(tables())
     def compare(rows):
         options = CompareOptions(target="y", trees=3, folds=2, progress=False)

@@ -23,7 +23,7 @@ def test_on_the_demo_table_exact_is_identical_and_sklearn_is_beyond_seed_noise()
 
 @pytest.mark.parametrize("name", ["house_votes", "sonar", "credit", "dna_2000x15", "lending_club"])
 def test_real_tables(name):
-    result = parity.compare(real_table(f"{name}.csv"), "y", trees=5)
+    result = parity.compare(real_table(f"{name}.csv"), "y", trees=5, folds=3)
     assert result.engines["exact"].status == "identical"
     assert result.engines["sklearn"].first_difference == "forest"
     for engine in result.engines.values():
@@ -48,7 +48,7 @@ def test_a_glm_on_which_r_differs_from_itself_is_not_held_against_the_port():
 
 
 def test_the_number_of_jobs_changes_nothing():
-    one, two = (parity.compare(MIXED, "y", jobs=jobs, **QUICK).to_json() for jobs in (1, 2))
+    one, two = (parity.compare(MIXED, "y", jobs=jobs, **QUICK) for jobs in (1, 2))
     assert one == two
 
 

@@ -22,9 +22,11 @@ def test_ames():
         [sys.executable, script, real_table("ames/train.csv")], text=True
     )
     rmsle = {
-        name: float(value) for name, value in re.findall(r"(?m)^([\w-]+) +(0\.\d{4}) ", printed)
+        name: float(value)
+        for name, value in re.findall(r"(?m)^([\w-]+) +(0\.\d{4}) ", printed.split("\nScores")[1])
     }
     assert rmsle.pop("stack") == pytest.approx(0.1290, abs=0.0005)
+    del rmsle["blend"]
     assert min(rmsle.values()) == pytest.approx(0.1298, abs=0.0005)
     assert not printed.startswith("Stacking helps")
 

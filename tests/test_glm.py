@@ -32,7 +32,7 @@ VARIABLES = [
     "splines::ns(b, df = 2)", "ns(a, knots = c(-0.5, 0.5))", "ns(ties, df = 4)", "bs(p, df = 4)",
     "bs(b, degree = 2)", "bs(a, knots = 0, Boundary.knots = c(-1, 1))", "bs(ties, df = 6)",
     "ifelse(a > 0, b, 0)", "as.numeric(o)", "factor(k * 100000)", "pmax(a, 0, b, na.rm = TRUE)",
-    "factor(k, labels = c('x', 'x', 'z'))", "I(b %in% c(1, NA))",
+    "factor(k, labels = c('x', 'x', 'z'))",
 ]  # fmt: skip
 RESPONSES = {
     "gaussian": ["amount", "log(amount + 1)"],

@@ -39,7 +39,8 @@ USABLE = {
 
 
 def assert_noted(note, result):
-    assert note in " ".join(result.notes) if note else result.notes == []
+    notes = [text for text in result.notes if not text.startswith("The rare class")]
+    assert note in " ".join(notes) if note else notes == []
 
 
 def every_fifth_row(name):

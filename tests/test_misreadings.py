@@ -198,7 +198,7 @@ def test_a_format_that_is_not_read_is_named():
 def test_a_long_cell_and_a_column_named_like_the_intercept():
     table = make_table().replace("red", "long " * 40_000 + "x").rename(columns={"a": "(Intercept)"})
     result = parity.check(saved_csv(table), "y", trees=3, folds=2, repeats=1)
-    assert result.models["glm"].score > 0.7
+    assert result.models["glm"].scores["macro-f1"] > 0.7
 
 
 def long_line(_):

@@ -111,14 +111,32 @@ def test_other_data_options_or_scripts_are_refused_with_the_command(recorded):
             parity.compare(data, "y", reference="r.parity", port=port, **options)
 
     refused("data has changed", table.assign(a=table["a"] + 1e-12))
-    refused("data has changed", table.assign(kind=kind.as_ordered()))
+    refused("'kind' as factor, and would now get ordered", table.assign(kind=kind.as_ordered()))
     refused("data has changed", table.assign(kind=kind.reorder_categories(kind.categories[::-1])))
-    refused("--seed 7, not 1", seed=1)
+    refused("--seed 7, and this run --seed 1", seed=1)
     refused("folds are not those", folds_file="folds.csv")
     script(FOREST.replace("15", "16"))
     refused("own.R has changed")
     Path("own.R").unlink()
-    assert parity.compare(table, "y", reference="r.parity", port=port).status == "identical"
+    result = parity.compare(table, "y", reference="r.parity", port=port)
+    assert (result.status, "own.R is not there" in " ".join(result.sign_off.not_tested)) == (
+        "identical",
+        True,
+    )
+
+
+def test_a_fold_file_is_remembered_and_modules_imported_late_are_read_anew(r):
+    table = saved_csv(make_table())
+    pd.DataFrame({"fold": np.arange(120) % 5}).to_csv("f.csv", index=False)
+    parity.compare(table, "y", r_script=script(FOREST), folds_file="f.csv", record="r.parity")
+    Path("late.py").write_text("def port():\n    import late_part\n    return late_part.model\n")
+    for trees, status in [(15, "identical"), (9, "different")]:
+        Path("late_part.py").write_text(f"import parity\nmodel = parity.RForestClassifier({trees})")
+        result = parity.compare(table, "y", reference="r.parity", port="late:port")
+        assert result.status == status
+    assert {"late.py", "late_part.py", "f.csv"} <= {file.name for file in result.sign_off.files}
+    with pytest.raises(parity.InputError, match=r"(?s)--folds 5.*--folds-file f\.csv"):
+        parity.compare(table, "y", reference="r.parity", folds=3)
 
 
 def test_the_bundled_recording_is_live_rs(workers):

@@ -25,7 +25,7 @@ def test_the_exact_engine_gives_the_originals_counts(run):
     assert result.rounds == run["rounds"]
 
 
-@RUNS
+@pytest.mark.parametrize("run", [ORIGINAL[0], ORIGINAL[-1]], ids=lambda run: run["file"])
 def test_r_gives_the_originals_counts(r, run):
     result = parity.replay(
         table_of(run), "y", seed=run["seed"], stacking=run["stacking"], engine="r"

@@ -25,7 +25,7 @@ def test_a_result_round_trips_and_no_save_overwrites_another():
         ("{", "not a result"),
         ("[]", "not a result"),
         ('{"format": 99}', "upgrade"),
-        ('{"format": 1, "kind": "check"}', "missing"),
+        ('{"format": 1, "kind": "check"}', "lacks 'verdict'"),
     ],
 )
 def test_a_file_that_is_not_a_result(text, message):

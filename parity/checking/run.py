@@ -50,6 +50,8 @@ def run_check(source: Source, options: CheckOptions) -> tuple[CheckResult, Table
         refuse_margin_in_points(options.margin)
     repeats = options.repeats or (3 if len(data.y) <= _MOST_ROWS_TO_REPEAT else 1)
     folds, fold_notes = choose_folds(data, options, repeats)
+    if folds.per_repeat < 2:
+        raise InputError("check needs two folds or more: one split cannot show how models vary.")
     run = FoldLoop(data, folds, _runner(plan, options), options.progress).run(
         partial(evaluate_fold, plan), f"Fitting {plan.recipe.name} on {len(folds)} folds"
     )

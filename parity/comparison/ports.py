@@ -35,7 +35,7 @@ class Port:
     arms: dict[str, Callable[[int], Any]]  # from a seed to an unfitted estimator
     hint: str = ""  # for an error
     guard: AbstractContextManager[Any] = field(default_factory=nullcontext)
-    files: list[Path] = field(default_factory=list)  # of the user's source
+    files: Callable[[], list[Path]] = list  # of the user's source; whole only once it has run
     changes: list[str] = field(default_factory=list)  # that we make to it, besides its seeds
 
     def fit(self, fold: Fold, arm: str) -> "FittedPort":
@@ -138,7 +138,7 @@ def users_port(reference: Any, arm: str, trees: int, data: Dataset, hint: str) -
         f"the argument {n} is {offered[n]}"
         for n in sorted(user_code.arguments_of(source) & {*offered})
     ]
-    files = user_code.files_of(reference, [source, model, *model.get_params().values()])
+    files = partial(user_code.files_of, reference, [source, model, *model.get_params().values()])
     # Users' code may keep global state, such as NumPy's generator, so one fold runs at a time.
     return Port("port", {arm: make}, hint, Lock(), files, changes)
 

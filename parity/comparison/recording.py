@@ -46,10 +46,14 @@ def record(source: Source, options: CompareOptions, r: REngine, setting: Setting
     if options.r_script:
         digest = source_file("", options.r_script).sha256 or ""
         script = Script(os.path.relpath(options.r_script, path.parent), digest, r.defined)
+    settled = {"trees": r.trees} | (
+        {"folds": len(setting.folds(options))} if options.folds_file else {}
+    )
     recording = Recording(
         date=now()[:10],
         versions=r.versions,
-        options={name: getattr(options, name) for name in _SHAPING} | {"trees": r.trees},
+        options={name: getattr(options, name) for name in _SHAPING} | settled,
+        folds_file=os.path.relpath(options.folds_file, path.parent) if options.folds_file else None,
         script=script,
         notes=r.notes(),
         prepared=tables.get(True),
@@ -70,7 +74,7 @@ def _record_table(
         partial(_record_fold, setting, r, extra_seeds(len(folds)), replies),
         f"Recording {len(folds)} folds in R",
     )
-    return Table(_digest_of(setting.data), vars(folds))
+    return Table(_digest_of(setting.data), vars(folds), _column_digests(setting.data))
 
 
 def _record_fold(
@@ -116,15 +120,27 @@ class RecordedR(RSide):
         }
         self.options = replace(given, **{n: v for n, v in stored.items() if n not in given.named})
         self.trees = self.options.trees or DEFAULT_TREES
-        self.script = given.r_script or (
-            os.path.normpath(path.parent / script.path) if script else None
+        self.script = given.r_script or self._beside(script.path if script else None)
+        folds_file = given.folds_file or self._beside(recording.folds_file)
+        again = replace(
+            self.options,
+            reference=None,
+            record=str(path),
+            r_script=self.script,
+            folds_file=folds_file,
         )
-        again = replace(self.options, reference=None, record=str(path), r_script=self.script)
         self.advice = f"To record again, where there is R:\n  {again.command('compare', source)}"
+        self.unchecked = [
+            f"{file} is not there, so it could not be held against the recording."
+            for file in (self.script, folds_file)
+            if file and not Path(file).is_file()
+        ]
+        if folds_file and Path(folds_file).is_file():
+            self.options = replace(self.options, folds_file=folds_file)
         for name, value in stored.items():
-            if getattr(self.options, name) != value:
+            if (own := getattr(self.options, name)) != value:
                 raise self.refusal(
-                    f"it has {flag(name)} {value!r}, not {getattr(self.options, name)!r}"
+                    f"it has {_typed(name, value)}, and this run {_typed(name, own)}"
                 )
         if given.r_script and not Path(given.r_script).is_file():
             raise InputError(f"--r-script {given.r_script} is not a file.")
@@ -132,7 +148,12 @@ class RecordedR(RSide):
             if script is None:
                 raise self.refusal("it was made with no --r-script")
             if source_file("", self.script).sha256 != script.sha256:
-                raise self.refusal(f"the script {self.script} has changed")
+                raise self.refusal(
+                    f"the script {self.script} has changed, if only in its line endings"
+                )
+
+    def _beside(self, file: str | None) -> str | None:
+        return os.path.normpath(self.path.parent / file) if file else None
 
     def refusal(self, reason: str) -> InputError:
         return InputError(f"The recording {self.path} does not fit: {reason}. {self.advice}")
@@ -147,9 +168,7 @@ class RecordedR(RSide):
             )
             raise self.refusal(f"R could not take the table {way}")
         if table.digest != _digest_of(setting.data):
-            raise self.refusal(
-                "the data has changed, in its values, its types or the order of its levels"
-            )
+            raise self.refusal(f"the data has changed{_change(table, setting.data)}")
         folds = Folds(**table.folds)
         if self.options.folds_file:
             given = setting.folds(self.options)
@@ -167,7 +186,34 @@ class RecordedR(RSide):
             raise self.refusal(f"R was given other rows in {fold.name}") from None
 
     def notes(self) -> list[str]:
-        return self.recording.notes
+        return [*self.recording.notes, *self.unchecked]
+
+
+def _typed(name: str, value: Any) -> str:
+    if value is None or value is False or value == ():
+        return f"no {flag(name)}"
+    items = () if value is True else value if isinstance(value, tuple) else (value,)
+    return " ".join([flag(name), *map(str, items)])
+
+
+def _change(recorded: Table, data: Dataset) -> str:
+    present = _column_digests(data)
+    for name, (r_class, digest) in recorded.columns.items():
+        if name not in present:
+            return f": it lacks {name!r}"
+        if present[name][0] != r_class:
+            return f": R got {name!r} as {r_class}, and would now get {present[name][0]}"
+        if present[name][1] != digest:
+            return f": {name!r} has other values, rows or levels, or another order of them"
+    return ""
+
+
+def _column_digests(data: Dataset) -> dict[str, tuple[str, str]]:
+    table = to_frame(data.labelled())
+    return {
+        n: (c.r_class, _digest(table._replace(columns={n: c}))[:8])
+        for n, c in table.columns.items()
+    }
 
 
 def _key(fold: Fold, arm: str) -> str:

@@ -5,7 +5,7 @@ Users keep these. A new key needs only a default; any other change needs a new `
 
 import lzma
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class Table:
 
     digest: str
     folds: dict[str, Any]
+    columns: dict[str, tuple[str, str]] = field(default_factory=dict)  # R's class, and a digest
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Recording:
     versions: dict[str, str]
     options: dict[str, Any]  # all that shape R's side
     script: Script | None
+    folds_file: str | None = None  # from the recording's folder
     notes: list[str]
     prepared: Table | None
     as_it_is: Table | None

@@ -81,7 +81,7 @@ def _files(
         )
     files += [source_file("folds", options.folds_file)] if options.folds_file else []
     for port in (port for port in ports if port.name == "port"):
-        own = [source_file("port", path) for path in port.files]
+        own = [source_file("port", path) for path in port.files()]
         files += own or [
             SourceFile("port", "an object with no file of your own; see its settings", None)
         ]
@@ -149,6 +149,8 @@ def _scope(
         )
     not_tested.append("How the file is read: R got our reading of it, and not that of read.csv.")
     not_tested.append("Rows unlike this table's, such as those with new levels or larger values.")
+    if isinstance(r, RecordedR):
+        not_tested += r.unchecked
     if r.defined:
         not_tested.append("Files that the R script sources or reads have no digest here.")
     return tested, not_tested

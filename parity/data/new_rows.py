@@ -133,7 +133,9 @@ def _read_in_one_style(reader: ColumnReader, name: str, kind: Kind) -> pd.Series
         decimal = options.decimal or forms.get(name, "point")
         return replace(reader, options=replace(options, decimal=decimal)).read(name, kind)
     form = options.date_format or forms.get(name, "ISO8601")
-    column = replace(reader, options=replace(options, date_format=form)).read(name, kind)
+    if kind_of(reader.table.cells[name]) == "text":  # and not 20240131, which ISO allows
+        reader = replace(reader, options=replace(options, date_format=form))
+    column = reader.read(name, kind)
     if kind_of(reader.table.cells[name]) != "date" and forms.get(name, form) != form:
         raise InputError(f"The dates in {name!r} are not written as {form}. Use pd.to_datetime.")
     return column

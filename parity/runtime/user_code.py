@@ -15,7 +15,7 @@ from parity.errors import InputError, ParityError
 
 _OURS = ("parity", "python_impl", "r_reference")
 _folders: list[str] = []  # one for each load
-_imported: set[str] = set()  # the user's modules that the last load brought in
+_earlier: set[str] = set()  # the modules that were there before the last load
 
 
 @contextmanager
@@ -64,20 +64,24 @@ def generation() -> int:
 def _import_afresh(name: str, folder: Path) -> Any:
     """Python would give the `port.py` that it saw first, in any folder, and as it was then."""
     for loaded, module in list(sys.modules.items()):
-        if loaded in _imported or _hides(_home_of(module), folder / loaded.partition(".")[0]):
+        home = _home_of(module)
+        # What the last load brought in includes what its code imported later, inside a function.
+        is_brought = (
+            _folders and home and loaded not in _earlier and home.is_relative_to(_folders[-1])
+        )
+        if is_brought or _hides(home, folder / loaded.partition(".")[0]):
             del sys.modules[loaded]
     sys.path[:] = [str(folder), *(entry for entry in sys.path if entry not in _folders)]
     _folders.append(str(folder))
     importlib.invalidate_caches()
-    before, caching = set(sys.modules), sys.dont_write_bytecode
+    _earlier.clear()
+    _earlier.update(sys.modules)
+    caching = sys.dont_write_bytecode
     sys.dont_write_bytecode = True  # cached bytecode misses an edit made within the same second
     try:
         return importlib.import_module(name)
     finally:
         sys.dont_write_bytecode = caching
-        homes = {new: _home_of(sys.modules[new]) for new in sys.modules.keys() - before}
-        _imported.clear()
-        _imported.update(new for new, home in homes.items() if home and home.is_relative_to(folder))
 
 
 def _hides(home: Path | None, stem: Path) -> bool:
@@ -100,16 +104,16 @@ def _home_of(module: Any) -> Path | None:
 
 
 def files_of(reference: Any, objects: list[Any]) -> list[Path]:
-    """The user's own files that these objects, and the last load if it was of them, came from."""
+    """The user's own files that these objects came from, and those loaded from beside them."""
     names = {getattr(own, "__module__", None) or "" for own in objects}
-    named = []
-    if isinstance(reference, str):
-        module = reference.rpartition(":")[0]
-        names |= {module, *_imported}
-        named = [Path(module).resolve()] * module.endswith(".py")
-    homes = (_home_of(sys.modules.get(name)) for name in names)
+    given = reference.rpartition(":")[0] if isinstance(reference, str) else ""
     main = getattr(sys.modules["__main__"], "__file__", "") if "__main__" in names else ""
-    return sorted(path for path in {*named, *filter(None, homes), Path(main)} if path.is_file())
+    homes = filter(None, (_home_of(sys.modules.get(name)) for name in {*names, given}))
+    files = {path.resolve() for path in [*homes, Path(given), Path(main)] if path.is_file()}
+    loaded = filter(None, map(_home_of, list(sys.modules.values())))
+    return sorted(
+        files | {home for home in loaded if any(home.is_relative_to(f.parent) for f in files)}
+    )
 
 
 def arguments_of(source: Any) -> set[str]:
