@@ -29,7 +29,8 @@ act_as_rscript <- function(path, arguments) {
     })
   }
   # `if (sys.nframe() == 0)` is how a script asks whether it is the main one.
-  attach(list(sys.nframe = function() max(0L, sys.parent() - running$depth)), name = "Rscript", warn.conflicts = FALSE)
+  depth <- function() max(0L, sys.parent() - running$depth)
+  attach(list(sys.nframe = depth), name = "Rscript", warn.conflicts = FALSE)
 }
 
 run_lines <- function(path) {

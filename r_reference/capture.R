@@ -5,7 +5,8 @@ captured <- new.env()
 # `given` is worked out now, since the script goes on; `results` only if the fit is kept.
 capture_fit <- function(name, call, given, results) {
   attempt <- function(part) {
-    tryCatch(suppressWarnings(part), error = function(e) list(lacks = paste("capturing it:", conditionMessage(e))))
+    failed <- function(e) list(lacks = paste("capturing it:", conditionMessage(e)))
+    tryCatch(suppressWarnings(part), error = failed)
   }
   captured$count <- captured$count + 1
   fit <- c(list(name = name, number = captured$count, line = script_line()), attempt(given))
@@ -21,9 +22,10 @@ captured_fits <- function() {
 
 packed <- function(columns) {
   unname(Map(function(name, column) {
-    if (is.character(column)) column <- structure(factor(column), is_text = TRUE)
-    class <- if (!is.null(attr(column, "is_text"))) "character" else if (is.ordered(column)) "ordered" else if (is.factor(column)) "factor" else typeof(column)
-    list(name = enc2utf8(name), class = class, values = as.numeric(unclass(column)), labels = enc2utf8(paste(levels(column))))
+    class <- if (is.factor(column)) intersect(c("ordered", "factor"), class(column))[1] else typeof(column)
+    if (is.character(column)) column <- factor(column)
+    labels <- enc2utf8(paste(levels(column)))
+    list(name = enc2utf8(name), class = class, values = as.numeric(unclass(column)), labels = labels)
   }, names(columns), columns))
 }
 
@@ -34,7 +36,9 @@ random_state <- function() as.numeric(globalenv()$.Random.seed)
 within_forest <- function(frame) {
   tracingState(TRUE) # an argument may fit a model of its own
   if (is.null(frame$.given)) {
-    frame$.given <- evalq(list(y = y, x = x, has_cutoff = !missing(cutoff), has_strata = !missing(strata)), frame)
+    frame$.given <- evalq(
+      list(y = y, x = x, has_cutoff = !missing(cutoff), has_strata = !missing(strata)), frame
+    )
     return()
   }
   rest <- evalq(list(weights = weights, replace = replace), frame)
@@ -79,7 +83,8 @@ forest_given <- function(frame) {
   )
   settings <- mget(c("ntree", "mtry", "nodesize", "replace", "sampsize", "importance"), frame)
   if (!is.null(frame$maxnodes)) settings$maxnodes <- (frame$maxnodes + 1) / 2 # from nodes to leaves
-  if (is_classes) settings <- c(settings, list(classwt = if (frame$ipi) frame$classwt, cutoff = if (given$has_cutoff) frame$cutoff))
+  if (is_classes && frame$ipi) settings$classwt <- frame$classwt
+  if (is_classes && given$has_cutoff) settings$cutoff <- frame$cutoff
   list(
     columns = packed(x), more = packed(Filter(Negate(is.null), more)), state = given$state,
     settings = lapply(Filter(Negate(is.null), settings), as.numeric)
@@ -99,16 +104,23 @@ leave_linear <- function(name, frame, model) {
   }
   capture_fit(name, model$call, linear_given(frame, captured$model_frame, model), function() {
     errors <- rep(NA_real_, length(model$coefficients))
-    errors[!is.na(model$coefficients)] <- coef(if (name == "lm") summary.lm(model) else summary.glm(model))[, 2]
-    list(coefficients = model$coefficients, errors = errors, deviance = deviance(model), facts = linear_facts(model))
+    summed <- if (name == "lm") summary.lm(model) else summary.glm(model)
+    errors[!is.na(model$coefficients)] <- coef(summed)[, 2]
+    list(
+      coefficients = model$coefficients, errors = errors, deviance = deviance(model),
+      facts = linear_facts(model)
+    )
   })
 }
 
 linear_given <- function(frame, inner, model) {
-  usual <- function(name) if (is.ordered(frame$mf[[name]])) "contr.poly" else "contr.treatment"
+  is_usual <- function(name) {
+    identical(model$contrasts[[name]], if (is.ordered(frame$mf[[name]])) "contr.poly" else "contr.treatment")
+  }
+  more <- Filter(Negate(is.null), inner$extras)
   rows <- seq_len(NROW(inner$variables[[1]]))
-  is_named <- is.character(inner$subset)
-  kept <- if (is.null(inner$subset)) rows else if (is_named) match(inner$subset, inner$rownames) else rows[inner$subset]
+  kept <- if (is.null(inner$subset)) rows else rows[inner$subset]
+  if (is.character(inner$subset)) kept <- match(inner$subset, inner$rownames)
   kept <- kept[!is.na(kept)]
   called <- setdiff(all.names(model$terms), all.vars(model$terms))
   is_own <- function(name) {
@@ -119,8 +131,8 @@ linear_given <- function(frame, inner, model) {
   lacks <- c(
     "a function of the script's own in the formula" = any(vapply(called, is_own, NA)),
     "a response of several columns" = inherits(model, "mlm"),
-    contrasts = !all(vapply(names(model$contrasts), function(n) identical(model$contrasts[[n]], usual(n)), NA)),
-    start = !is.null(frame$start) || any(c("etastart", "mustart") %in% names(inner$extras)[lengths(inner$extras) > 0]),
+    contrasts = !all(vapply(names(model$contrasts), is_usual, NA)),
+    start = !is.null(frame$start) || any(c("etastart", "mustart") %in% names(more)),
     method = inherits(model, "glm") && !identical(model$method, "glm.fit"),
     tol = "tol" %in% names(model$call), keep.order = is.unsorted(attr(model$terms, "order")),
     "a subset that repeats rows" = learns && anyDuplicated(kept) > 0,
@@ -130,7 +142,6 @@ linear_given <- function(frame, inner, model) {
     return(list(lacks = names(which(lacks))))
   }
   taken <- formula_on_columns(formula(model$terms), inner$.given, inner$env, length(rows))
-  more <- Filter(Negate(is.null), inner$extras)
   if (learns && length(kept) < length(rows)) {
     # Centres and knots come from all rows, so the others stay, with a weight that is missing.
     more$weights <- ifelse(rows %in% kept, if (is.null(more$weights)) 1 else more$weights, NA)
@@ -151,7 +162,8 @@ formula_on_columns <- function(formula, data, scope, rows) {
   columns <- list()
   column <- function(name, value) {
     # As a factor, text keeps this R's order of levels.
-    columns[[name]] <<- if (is.character(value) && !reads_text) factor(value) else if (is.factor(value)) value else as.vector(value)
+    if (is.character(value) && !reads_text) value <- factor(value)
+    columns[[name]] <<- if (is.factor(value)) value else as.vector(value)
     as.name(name)
   }
   rewritten <- function(part) {
@@ -172,7 +184,8 @@ formula_on_columns <- function(formula, data, scope, rows) {
     } else if (NCOL(value) == 1) {
       column(name, value)
     } else {
-      as.call(c(quote(cbind), lapply(seq_len(ncol(value)), function(at) column(paste0(name, ".", at), value[, at]))))
+      parts <- lapply(seq_len(ncol(value)), function(at) column(paste0(name, ".", at), value[, at]))
+      as.call(c(quote(cbind), parts))
     }
   }
   attributes(formula) <- NULL
@@ -189,7 +202,10 @@ start_capturing <- function(most) {
     at = c(2, weighing)
   )
   keep <- function(frame) captured$model_frame <- frame
-  traced("model.frame.default", stats_homes(), bquote(.(enter_model_frame)(environment())), bquote(.(keep)(environment())))
+  traced(
+    "model.frame.default", stats_homes(), bquote(.(enter_model_frame)(environment())),
+    bquote(.(keep)(environment()))
+  )
   for (name in c("glm", "lm")) {
     traced(name, stats_homes(), NULL, bquote(.(leave_linear)(.(name), environment(), returnValue())))
   }

@@ -12,6 +12,7 @@ from python_impl.exact.formula.evaluation import Memory, UnknownFunction, functi
 from python_impl.exact.formula.syntax import Call, Constant, Expression, Name
 
 UNSTATED = "unstated"  # the class of a forest's column that held numbers, logicals or text
+_LEVELLING = {"factor", "as.factor", "ordered", "relevel"}
 
 
 @dataclass(frozen=True)
@@ -97,33 +98,25 @@ def calls_in(expression: Expression) -> Iterator[Call]:
 
 
 def _refuse_unless_stored(call: Call) -> None:
-    given: dict[str, Any] = dict(zip(call.keywords, call.arguments, strict=True))
-    name, is_second_given = function_name(call), call.keywords[1:2] == ("",)
-    lacks = {
-        "scale": not all(
-            isinstance(given.get(n), Constant) and given[n].value is not True
-            for n in ("center", "scale")
-        ),
-        "poly": "coefs" not in given and given.get("raw") not in (Constant(True), Name("T")),
-        **dict.fromkeys(["ns", "bs"], "Boundary.knots" not in given or "df" in given),
-        **dict.fromkeys(
-            ["factor", "ordered"],
-            "labels" in given and "levels" not in given and not is_second_given,
-        ),
-        **dict.fromkeys(
-            ["as.numeric", "as.integer"],
-            any(isinstance(a, Call) and "factor" in a.function for a in call.arguments),
-        ),
-    }
-    if (
-        name == "poly"
-        and sum(
-            not isinstance(a, Constant)
-            for a, k in zip(call.arguments, call.keywords, strict=True)
-            if not k
-        )
-        > 1
-    ):
-        raise UnknownFunction("poly() is supported for one column, and a degree that is a number")
-    if lacks.get(name):
+    if not _is_stored(call):
         raise UnknownFunction(f"it does not hold what {call} learnt from the training rows")
+
+
+def _is_stored(call: Call) -> bool:
+    named: dict[str, Any] = dict(zip(call.keywords, call.arguments, strict=True))
+    unnamed = [given for given, name in zip(call.arguments, call.keywords, strict=True) if not name]
+    match function_name(call):
+        case "scale":
+            figures = [named.get("center"), named.get("scale")]
+            return all(isinstance(own, Constant) and own.value is not True for own in figures)
+        case "poly" if not all(isinstance(given, Constant) for given in unnamed[1:]):
+            raise UnknownFunction("poly() is supported for one column, with a number as its degree")
+        case "poly":
+            return "coefs" in named or named.get("raw") in (Constant(True), Name("T"))
+        case "ns" | "bs":
+            return "Boundary.knots" in named and "df" not in named
+        case "factor" | "ordered":
+            return "labels" not in named or "levels" in named or len(unnamed) > 1
+        case "as.numeric" | "as.integer":
+            return not {inner.function for inner in calls_in(call)} & _LEVELLING
+    return True
