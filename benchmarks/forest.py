@@ -18,6 +18,7 @@ from parity import RForestClassifier, RForestRegressor
 from parity.data.loading import load_dataset
 from parity.data.prepare import Preparation
 from parity.options import PreparedOptions
+from parity.wording import counted
 from python_impl.numeric import AsNumbers
 from python_impl.splits import shuffled_folds
 
@@ -116,7 +117,7 @@ def predicting() -> None:
     ]
     for new in (np.tile(X, (10, 1)), X[:1]):
         ours, *theirs = (seconds(partial(model.predict_proba, new), 3) for model in models)
-        row(f"{len(new):,} rows", ours, *theirs, min(theirs) / ours)
+        row(counted(len(new), "row"), ours, *theirs, min(theirs) / ours)
 
 
 def main() -> None:

@@ -73,6 +73,8 @@ def _files(
         files.append(source_file("recording", r.path))
         if script := r.recording.script:
             files.append(SourceFile("R script", Path(script.path).name, script.sha256))
+        else:
+            files.append(SourceFile("R script", "the bundled experiment, as it was recorded", None))
     else:
         files.append(
             source_file(
