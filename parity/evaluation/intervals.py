@@ -57,7 +57,7 @@ class Pairing:
                 # Folds that differ by more than their rows explain show models that hang on the
                 # training rows. Another table would move those far more than another fold does.
                 excess = gains.var(ddof=1) - variance * (1 + np.sqrt(2 / spare))
-                variance += max(0, excess) * (per_repeat - 1) / 2
+                variance += max(0, excess) * (per_repeat - 1)  # as in the jackknife
         else:
             # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
             freedom, variance = (
