@@ -23,7 +23,8 @@ def test_on_the_demo_table_exact_is_identical_and_sklearn_is_beyond_seed_noise()
 
 @pytest.mark.parametrize("name", ["house_votes", "sonar", "credit", "dna_2000x15", "lending_club"])
 def test_real_tables(name):
-    result = parity.compare(real_table(f"{name}.csv"), "y", trees=5, folds=3)
+    folds = 3 if name == "lending_club" else 10  # R's glm takes seconds for each of its folds
+    result = parity.compare(real_table(f"{name}.csv"), "y", trees=5, folds=folds)
     assert result.engines["exact"].status == "identical"
     assert result.engines["sklearn"].first_difference == "forest"
     for engine in result.engines.values():

@@ -39,7 +39,7 @@ USABLE = {
 
 
 def assert_noted(note, result):
-    notes = [text for text in result.notes if not text.startswith("The rare class")]
+    notes = [text for text in result.notes if text not in result.answer]  # those on the table
     assert note in " ".join(notes) if note else notes == []
 
 
