@@ -62,7 +62,7 @@ class Encoding:
         """One column per feature. Levels count from 0, and from 1 where they act as numbers."""
         if frame.shape[1] != len(self.names):
             raise ValueError(f"X has {frame.shape[1]} features; expected {len(self.names)}.")
-        if all(dtype.kind in "biuf" for dtype in frame.dtypes) and not self.levels:
+        if not self.levels and all(dtype.kind in "biuf" for dtype in frame.dtypes):
             x: Floats = frame.to_numpy(dtype=float, na_value=np.nan)
         else:
             x = np.empty(frame.shape, order="F")
@@ -71,7 +71,9 @@ class Encoding:
                     x[:, at] = self._codes(at, column)
                 else:
                     x[:, at] = (
-                        as_days(column) if column.dtype.kind in "Mm" else column.astype(float)
+                        as_days(column)
+                        if column.dtype.kind in "Mm"
+                        else column.to_numpy(float, na_value=np.nan)
                     )
         if not np.isfinite(x).all():
             row, at = np.argwhere(~np.isfinite(x))[0]

@@ -41,10 +41,12 @@ def checked_frame(estimator: Any, X: Any, fitting: bool) -> pd.DataFrame:
     if not fitting:
         check_is_fitted(estimator)
     if not isinstance(X, pd.DataFrame) or X.empty:
-        return pd.DataFrame(validate_data(estimator, X, reset=fitting, dtype=float))
-    validate_data(estimator, X, reset=fitting, skip_check_array=True)
-    frame = X.infer_objects()
-    for at in np.flatnonzero(frame.dtypes == "object"):
+        return pd.DataFrame(validate_data(estimator, X, reset=fitting, dtype=float), copy=False)
+    if fitting or not np.array_equal(X.columns, getattr(estimator, "feature_names_in_", ())):
+        validate_data(estimator, X, reset=fitting, skip_check_array=True)
+    untyped = [at for at, dtype in enumerate(X.dtypes) if dtype.type is np.object_]
+    frame = X.infer_objects() if untyped else X
+    for at in untyped:
         if pd.api.types.infer_dtype(frame.iloc[:, at]) == "date":
             frame.isetitem(at, pd.to_datetime(frame.iloc[:, at]))
     return frame

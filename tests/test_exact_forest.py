@@ -22,7 +22,7 @@ FORESTS = int(os.environ.get("PARITY_FORESTS", "200"))
 def test_sort_leaves_ties_in_rs_order(oracle, n):
     values = np.random.default_rng(n).integers(0, 2 + n // 20, n).astype(float)
     order = np.arange(n)
-    quicksort(values.copy(), order, make_stack(len(values)))
+    quicksort(values.copy(), order, make_stack(n), n)
     assert_array_equal(order + 1, oracle.call("quick_order", values))
 
 
@@ -37,6 +37,8 @@ def make_column(random, kind, rows):
         return random.random(rows) < 0.3
     if kind == "many ties":
         return random.integers(0, 40, rows) / 10
+    if kind == "mostly zero":
+        return random.normal(-0.5, 1, rows).clip(0).round(2)
     if kind == "text":
         return np.resize(["b", "A", "é", "a b", "C"], rows)
     low, high = {"small factor": (1, 10), "large factor": (11, 53), "ordered": (2, 60)}[kind]
@@ -60,6 +62,7 @@ KINDS = [
     "ordered",
     "logical",
     "many ties",
+    "mostly zero",
     "text",
 ]
 
@@ -68,7 +71,7 @@ def make_target(random, kind, rows):
     if kind == "classes":
         classes, whole, y = random.integers(2, 6), random.random() < 0.5, None
         while y is None or has_whole_weights(y) != whole:
-            rows = max(classes + 2, rows + random.integers(-1, 2))
+            rows = max(classes + 2, rows + random.integers(-1, 2) * (1 + rows // 20))
             y = random.permutation([*range(classes), *random.integers(0, classes, rows - classes)])
         return y
     return [
@@ -165,6 +168,26 @@ def test_a_large_table_grown_in_several_batches(oracle, kind):
     assert len(forest.trees_.batches) > 1
     on_one = forest.set_params(random_state=1).predict(frame)
     assert_array_equal(forest.set_params(n_jobs=2).predict(frame), on_one)
+
+
+@pytest.mark.parametrize("kind", ["classes", "numbers"])
+@settings(max_examples=FORESTS // 8)
+@given(st.integers(1, 2**31 - 1))
+def test_nodes_so_large_that_most_cuts_are_passed_over(oracle, kind, seed):
+    random = np.random.default_rng(seed)
+    y = make_target(random, kind, random.integers(1500, 5000))
+    pulls = random.choice([0, 0.1, 1, 5], 5) * np.append(y, y[:20])[:, None] / y.std()
+    x = random.normal(size=pulls.shape) + pulls - pulls.mean(axis=0)
+    columns = [x[:, 0], x[:, 1].round(3), x[:, 2].clip(0.3), x[:, 3].clip(-1, 1), x[:, 4].round(1)]
+    frame = pd.DataFrame({f"x{i}": column for i, column in enumerate(columns)})
+    chosen = make_settings(random, kind, y, 5) | {"ntree": 3}
+    assert_same_forest(oracle, kind, frame[: len(y)], y, frame[len(y) :], seed, chosen)
+
+
+def test_node_purity_after_so_many_trees_that_small_gains_are_rounded(oracle):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({f"x{i}": make_column(random, k, 300) for i, k in enumerate(KINDS)})
+    assert_same_forest(oracle, "numbers", frame, random.normal(size=300), frame, 1, {"ntree": 500})
 
 
 @pytest.mark.parametrize("kind", ["classes", "numbers"])

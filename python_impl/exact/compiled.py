@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import config, njit
+from llvmlite import ir
+from numba import config, njit, types
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
@@ -70,11 +71,35 @@ def wide(number: Any) -> int:
     return np.int64(number)  # type: ignore[return-value]
 
 
+@kernel
+def low_half(word: Any) -> np.uint32:
+    """Unsigned, so that as an index it is not checked for counting from the end."""
+    return np.uint32(word)
+
+
 def _population_count(_context: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 
 
-count_bits = intrinsic(_population_count)
+def _lower_in_vector(_context: Any, numbers: Any, start: Any, limit: Any) -> Any:
+    """A bit for each of the `LANES` unsigned 32-bit numbers from `start` on that is lower."""
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kind, data = ir.VectorType(ir.IntType(32), LANES), values[0]
+        first = builder.gep(context.make_array(numbers)(context, builder, data).data, [values[1]])
+        vector = builder.load(builder.bitcast(first, kind.as_pointer()), align=4)
+        limits = builder.insert_element(kind(None), values[2], ir.IntType(32)(0))
+        lower = builder.icmp_unsigned(
+            "<", vector, builder.shuffle_vector(limits, limits, kind(None))
+        )
+        return builder.zext(builder.bitcast(lower, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.uint64(numbers, types.intp, types.uint32), emit
+
+
+# The compiler does not find these instructions by itself.
+LANES = 32
+count_bits, find_lower = intrinsic(_population_count), intrinsic(_lower_in_vector)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

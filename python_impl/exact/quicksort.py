@@ -70,14 +70,14 @@ def _partition(
 
 
 @entry
-def quicksort(values: Floats, tags: Integers, stack: Integers) -> None:
-    """Sort `values` in place, moving `tags` along."""
+def quicksort(values: Floats, tags: Integers, stack: Integers, needed: int) -> None:
+    """Sort `values` in place, moving `tags` along, until the first `needed` are settled."""
     low, high, waiting = 0, len(values) - 1, 0
     fraction, first = 0.375, True
     while True:
         short = high - low < 11
-        if short and (low > 0 or high <= low):
-            _insertion_sort(values, tags, low, high)
+        if low >= needed or (short and (low > 0 or high <= low)):
+            _insertion_sort(values, tags, low, high if low < needed else low)
             if waiting == 0:
                 return
             waiting -= 2

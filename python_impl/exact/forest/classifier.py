@@ -82,6 +82,19 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
         self._keep_out_of_bag(grown, codes)
         return self
 
+    @property
+    def error_rate_(self) -> pd.DataFrame:
+        return pd.DataFrame(self.oob_curve_, columns=["OOB", *self.levels_.tolist()])
+
+    @property
+    def confusion_(self) -> pd.DataFrame:
+        counts, levels = self.oob_counts_, self.levels_.tolist()
+        with np.errstate(invalid="ignore"):
+            errors = 1 - counts.diagonal() / counts.sum(axis=1)
+        table = pd.DataFrame(counts, levels, levels)
+        table.insert(len(levels), "class.error", errors, allow_duplicates=True)
+        return table
+
     def votes(self, X: Any) -> Integers:
         """How many trees vote for each class."""
         votes = self._votes(X)
@@ -141,19 +154,14 @@ class RForestClassifier(ClassifierMixin, RForest):  # type: ignore[misc]
 
     def _keep_out_of_bag(self, grown: Grown, codes: Integers) -> None:
         assert grown.oob_votes is not None
-        picked, levels = grown.oob_predictions, self.levels_.tolist()
-        was_out, classes = picked >= 0, len(levels)
+        picked, classes = grown.oob_predictions, len(self.levels_)
+        was_out = picked >= 0
         self.gini_importance_ = grown.importance[:, -1]
         self.oob_votes_ = grown.oob_votes[:, np.argsort(self.levels_)]
         self.oob_prediction_ = np.append(self.levels_.astype(object), [None])[picked]
         self.oob_score_ = (picked == codes).sum() / max(was_out.sum(), 1)
-        self.error_rate_ = pd.DataFrame(grown.curve, columns=["OOB", *levels])
-        cells = (codes * classes + picked)[was_out]
-        counts = np.bincount(cells, minlength=classes**2).reshape(classes, classes)
-        with np.errstate(invalid="ignore"):
-            errors = 1 - counts.diagonal() / counts.sum(axis=1)
-        self.confusion_ = pd.DataFrame(counts, levels, levels)
-        self.confusion_.insert(classes, "class.error", errors, allow_duplicates=True)
+        cells = np.bincount((codes * classes + picked)[was_out], minlength=classes**2)
+        self.oob_counts_, self.oob_curve_ = cells.reshape(classes, classes), grown.curve
 
     def _importance_names(self) -> list[Any]:
         return [*self.levels_.tolist(), "MeanDecreaseAccuracy", "MeanDecreaseGini"]

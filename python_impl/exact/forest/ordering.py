@@ -1,4 +1,4 @@
-"""Put a node's cases in a feature's order. A case is a word with its row in the high half.
+"""Put a node's cases in a feature's order.
 
 Ranks are distinct, so a case's place is the number of lower ranks in the node. Counting those
 takes no branches, which makes it several times faster than a comparison sort.
@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from python_impl.arrays import Integers
-from python_impl.exact.compiled import count_bits, kernel
+from python_impl.exact.compiled import LANES, count_bits, find_lower, kernel
 
 
 class Ordering(NamedTuple):
-    keys: Integers
+    ranks: Integers  # by case
+    order: Integers  # the cases, as places in the node
     bitmap: Integers  # a bit for each rank in the node; clear between uses
     summary: Integers  # a bit for each word of that which has any, so that small nodes stay cheap
     bits_before: Integers  # by word
@@ -22,7 +23,8 @@ class Ordering(NamedTuple):
 def make_ordering(rows: int) -> Ordering:
     words = rows // 64 + 1
     return Ordering(
-        keys=np.zeros(rows + 16, np.uint32),
+        ranks=np.zeros(rows + LANES, np.uint32),
+        order=np.zeros(rows, np.uint32),
         bitmap=np.zeros(words, np.uint64),
         summary=np.zeros(words // 64 + 1, np.uint64),
         bits_before=np.zeros(words, np.uint32),
@@ -30,33 +32,26 @@ def make_ordering(rows: int) -> Ordering:
 
 
 @kernel
-def row_of(case: int) -> np.uint32:
-    return np.uint32(case >> 32)
-
-
-@kernel
-def _place_by_pairs(cases: Integers, keys: Integers, ordered: Integers) -> None:
-    padded = (len(cases) + 15) // 16 * 16  # whole vectors only
-    for i in range(16):
-        keys[np.uint32(len(cases) + i)] = 2**32 - 1
-    for i in range(len(cases)):
-        lower = np.uint32(0)
-        for block in range(padded // 16):
-            for j in range(16):
-                lower = np.uint32(lower + (keys[np.uint32(16 * block + j)] < keys[i]))
-        ordered[lower] = cases[i]
+def _place_by_pairs(count: int, ranks: Integers, order: Integers) -> None:
+    last = (count - 1) // LANES * LANES
+    in_last = np.uint64((1 << count - last) - 1)
+    for i in range(count):
+        lower = count_bits(find_lower(ranks, last, ranks[i]) & in_last)
+        for start in range(0, last, LANES):
+            lower += count_bits(find_lower(ranks, start, ranks[i]))
+        order[lower] = i
 
 
 @kernel
 def _count_bits_before(count: int, work: Ordering) -> None:
     one, seen = np.uint64(1), np.uint64(0)
-    if 2 * count > len(work.bitmap):
+    if 4 * count > len(work.bitmap):
         for word in range(len(work.bitmap)):
             work.bits_before[word] = seen
             seen += count_bits(work.bitmap[word])
         return
     for i in range(count):
-        work.summary[work.keys[i] >> 12] |= one << (work.keys[i] >> 6 & 63)
+        work.summary[work.ranks[i] >> 12] |= one << (work.ranks[i] >> 6 & 63)
     for group in range(len(work.summary)):
         used, work.summary[group] = work.summary[group], 0
         while used:
@@ -67,27 +62,26 @@ def _count_bits_before(count: int, work: Ordering) -> None:
 
 
 @kernel
-def _place_by_bitmap(cases: Integers, work: Ordering, ordered: Integers) -> None:
-    keys, bitmap, one = work.keys, work.bitmap, np.uint64(1)
-    for i in range(len(cases)):
-        bitmap[keys[i] >> 6] |= one << (keys[i] & 63)
-    _count_bits_before(len(cases), work)
-    for i in range(len(cases)):
-        word, below = keys[i] >> 6, (one << (keys[i] & 63)) - one
-        ordered[work.bits_before[word] + count_bits(bitmap[word] & below)] = cases[i]
-    if 8 * len(cases) > len(bitmap):
+def _place_by_bitmap(count: int, work: Ordering) -> None:
+    ranks, bitmap, one = work.ranks, work.bitmap, np.uint64(1)
+    for i in range(count):
+        bitmap[ranks[i] >> 6] |= one << (ranks[i] & 63)
+    _count_bits_before(count, work)
+    for i in range(count):
+        word, below = ranks[i] >> 6, (one << (ranks[i] & 63)) - one
+        work.order[work.bits_before[word] + count_bits(bitmap[word] & below)] = i
+    if 8 * count > len(bitmap):
         for word in range(len(bitmap)):
             bitmap[word] = 0
     else:
-        for i in range(len(cases)):
-            bitmap[keys[i] >> 6] = 0
+        for i in range(count):
+            bitmap[ranks[i] >> 6] = 0
 
 
 @kernel
-def order_by_rank(cases: Integers, ranks: Integers, work: Ordering, ordered: Integers) -> None:
-    for i in range(len(cases)):
-        work.keys[i] = ranks[row_of(cases[i])]
-    if len(cases) ** 2 < min(256 + 8 * len(work.bitmap), 2304 + 16 * len(work.summary)):
-        _place_by_pairs(cases, work.keys, ordered)
+def order_by_rank(count: int, work: Ordering) -> None:
+    """Fill `order` from the first `count` ranks."""
+    if count <= min(LANES + len(work.bitmap) // 4, 4 * LANES):
+        _place_by_pairs(count, work.ranks, work.order)
     else:
-        _place_by_bitmap(cases, work, ordered)
+        _place_by_bitmap(count, work)

@@ -5,42 +5,62 @@ from typing import NamedTuple
 import numpy as np
 
 from python_impl.arrays import Array, Floats, Integers
-from python_impl.exact.compiled import kernel, wide
+from python_impl.exact.compiled import entry, kernel, wide
 from python_impl.exact.quicksort import make_stack, quicksort
 
 NO_FEATURE = -1
 MAX_COUNTED_VALUES = 1024  # a longer table of counts falls out of the fastest cache
+COARSE_BINS = 256
 
 
 class Table(NamedTuple):
-    """Matrices are features × rows."""
+    """Matrices are features × rows. A value's code is its place among the distinct ones."""
 
     x: Floats
     levels: Integers  # 0 for a numeric feature
-    codes: Integers  # the level, or the value's place among the feature's distinct values
-    ranks: Integers  # the row's place in the sorted feature
+    bins: Integers  # the level or the code; with too many values to count, a range of codes
+    places: Integers  # the code in the high half, the row's rank in the low half
     values: Floats  # every feature's distinct values, end to end
     value_starts: Integers
     is_sparse: Array  # by feature: most rows have its lowest value, as in a column of mostly 0
 
 
 def index_table(x: Floats, levels: Integers, ties_as_r: bool) -> Table:
-    codes, ranks = np.empty((2, *x.shape), dtype=np.uint32)
-    distinct = []
-    for feature, column in enumerate(x):
-        order = np.argsort(column)
-        ordered = column[order]
-        is_new = np.concatenate([[True], ordered[1:] > ordered[:-1]])
-        if ties_as_r and not is_new.all():
-            order = np.arange(len(column))
-            quicksort(column.copy(), order, make_stack(len(column)))
-        ranks[feature, order] = np.arange(len(column))
-        codes[feature, order] = ordered if levels[feature] else is_new.cumsum() - 1
-        distinct.append(ordered[is_new])
-    starts = np.cumsum([0, *map(len, distinct)])
-    return Table(
-        x, levels, codes, ranks, np.concatenate(distinct), starts, (codes == 0).mean(axis=1) > 0.5
-    )
+    features, rows = x.shape
+    bins, starts = np.empty(x.shape, np.uint16), np.zeros(features + 1, np.int64)
+    is_sparse = np.empty(features, np.bool_)
+    table = Table(x, levels, bins, x.argsort(axis=1), np.empty(x.size), starts, is_sparse)
+    _index(table, ties_as_r, np.empty(rows), np.empty(rows, np.int64), make_stack(rows))
+    return table
+
+
+@entry
+def _index(table: Table, ties_as_r: bool, column: Floats, order: Integers, stack: Integers) -> None:
+    """At first, `places` holds each feature's rows in order."""
+    rows = len(order)
+    for feature in range(len(table.levels)):
+        x, places, start = table.x[feature], table.places[feature], table.value_starts[feature]
+        values, count, lowest = table.values[start:], 0, 0
+        for rank in range(rows):
+            order[rank], column[rank] = places[rank], x[np.uint32(places[rank])]
+        for rank in range(rows):
+            values[np.uint32(count)] = column[rank]
+            count += rank == 0 or column[rank] > column[rank - 1]
+            lowest += count == 1
+        table.value_starts[feature + 1] = start + count
+        table.is_sparse[feature] = 2 * lowest > rows
+        if ties_as_r and count < rows and not table.levels[feature]:
+            for row in range(rows):
+                column[row], order[row] = x[row], row
+            quicksort(column, order, stack, rows)
+        code, first_rank = 0, 0
+        for rank in range(rows):
+            is_new = column[rank] > values[np.uint32(code)]
+            code, first_rank = code + is_new, max(first_rank, rank * is_new)
+            bin_ = code if count <= MAX_COUNTED_VALUES else int(first_rank * (COARSE_BINS / rows))
+            at = np.uint32(order[rank])
+            places[at] = code << 32 | rank
+            table.bins[feature, at] = int(column[rank]) if table.levels[feature] else bin_
 
 
 @kernel

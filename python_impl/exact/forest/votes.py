@@ -50,13 +50,14 @@ def _score(ballot: Ballot, row: int, class_: int) -> float:
 @kernel
 def _tally(ballot: Ballot, row: int) -> None:
     """Find the leader, so that picking need not look at the votes unless there is none."""
-    best, leader, draws = 0.0, _TIED, 0
+    best, first, last, draws = 0.0, _TIED, 0, 0
     for class_ in range(len(ballot.scores)):
         score = _score(ballot, row, class_)
         draws += score >= best
-        leader = class_ if score > best else _TIED if score == best else leader
-        best = max(best, score)
-    ballot.leaders[row], ballot.draws[row] = leader, draws
+        first = max(first, (class_ - _TIED) * (score > best) + _TIED)
+        last = max(last, class_ * (score >= best))
+        best = score if score > best else best
+    ballot.leaders[row], ballot.draws[row] = first if first == last else _TIED, draws
 
 
 @kernel

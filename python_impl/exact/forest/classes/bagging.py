@@ -72,7 +72,7 @@ def _deal_rows(data: Training, work: Workspace, sampling: Sampling) -> int:
     totals, counts, cases = work.totals[0], work.counts[0], 0
     for row in range(len(data.classes)):
         times = min(wide(sampling.times_drawn[row]), data.weights.shape[1] - 1)
-        work.cases[np.uint32(cases)] = pack_case(row, wide(data.classes[row]), times)
+        work.cases[0, np.uint32(cases)] = pack_case(row, wide(data.classes[row]), times)
         counts[data.classes[row]] += times
         cases += times > 0
     work.spans[0, 0], work.spans[0, 1] = 0, cases

@@ -1,7 +1,7 @@
 """Search a factor for a set of levels that beats the node's best split. Ties make no draw."""
 
 from python_impl.arrays import Array, Floats, Integers
-from python_impl.exact.compiled import kernel
+from python_impl.exact.compiled import kernel, low_half
 from python_impl.exact.forest.classes.gini import split_score, squares_and_sum
 from python_impl.exact.forest.classes.layout import (
     MAX_ENUMERATED_LEVELS,
@@ -11,7 +11,6 @@ from python_impl.exact.forest.classes.layout import (
     class_of,
     weight_of,
 )
-from python_impl.exact.forest.ordering import row_of
 from python_impl.exact.quicksort import quicksort
 from python_impl.exact.stream import draw
 
@@ -21,13 +20,13 @@ _RANDOM_SETS = 512
 @kernel
 def _sum_by_level(data: Training, cases: Integers, feature: int, level_totals: Floats) -> int:
     """Fill `level_totals`, and return one bit for each level that occurs."""
-    codes = data.table.codes[feature]
+    bins = data.table.bins[feature]
     for level in range(len(level_totals)):
         for class_ in range(level_totals.shape[1]):
             level_totals[level, class_] = 0.0
     present = 0
     for i in range(len(cases)):
-        level = codes[row_of(cases[i])]
+        level = bins[low_half(cases[i])]
         level_totals[level, class_of(cases[i])] += weight_of(cases[i], data.weights)
         present |= 1 << level
     return present
@@ -89,7 +88,7 @@ def _try_by_share(work: Workspace, levels: int, to_sort: int, totals: Floats) ->
             weight = by_level[level, 0] + by_level[level, 1]
             shares[count], order[count] = by_level[level, 0] / weight if weight else 0.0, level
             count += 1
-    quicksort(shares[:count], order[:count], work.sort_stack)
+    quicksort(shares[:count], order[:count], work.sort_stack, count)
 
     left_first = left_second = left_sum = 0.0
     right_first, right_second, right_sum = totals[0], totals[1], totals[0] + totals[1]
@@ -127,4 +126,4 @@ def scan_factor(
         # Absent levels only change the order of equal shares, which whole weights ignore.
         to_sort = present if data.whole_weights else (1 << levels) - 1
         score, chosen = _try_by_share(work, levels, to_sort, totals)
-    return Split(score, feature, chosen, 0) if score > best.score else best
+    return Split(score, feature, chosen, True) if score > best.score else best

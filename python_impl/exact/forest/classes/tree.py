@@ -3,15 +3,16 @@
 import numpy as np
 
 from python_impl.arrays import Array, Floats, Integers
-from python_impl.exact.compiled import kernel, wide
+from python_impl.exact.compiled import kernel, low_half, wide
 from python_impl.exact.forest.classes.gini import squares_and_sum, sum_by_class
 from python_impl.exact.forest.classes.layout import Split, Training, Workspace
+from python_impl.exact.forest.classes.scan_as_r import made_exact, scan_as_r
 from python_impl.exact.forest.classes.scan_factor import scan_factor
-from python_impl.exact.forest.classes.scan_numeric import scan_numeric
-from python_impl.exact.forest.ordering import row_of
+from python_impl.exact.forest.classes.scan_quickly import scan_quickly
 from python_impl.exact.forest.sampling import next_feature
-from python_impl.exact.forest.table import NO_FEATURE
+from python_impl.exact.forest.table import MAX_COUNTED_VALUES, NO_FEATURE, Table, value_count
 from python_impl.exact.forest.votes import pick_class
+from python_impl.exact.forest.walking import deal
 
 
 @kernel
@@ -27,41 +28,58 @@ def _is_leaf(cases: Integers, totals: Floats, nodesize: int) -> bool:
 def _search(
     stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats
 ) -> Split:
-    best = Split(0.0, NO_FEATURE, 0, 0)  # real scores are positive
+    best, weight = Split(0.0, NO_FEATURE, 0, True), 0.0  # real scores are positive
+    for class_ in range(len(totals)):
+        work.draws[class_], weight = totals[class_] + 0.5, weight + totals[class_]
     for tried in range(data.mtry):
         feature = next_feature(stream, work.pool, tried)
+        if not data.table.levels[feature]:
+            best, is_done = scan_quickly(stream, data, work, cases, weight, feature, best)
+            if is_done:
+                continue
+        if not best.is_exact:
+            best = made_exact(data, work, cases, totals, best)
         if data.table.levels[feature]:
             best = scan_factor(stream, data, work, cases, totals, feature, best)
         else:
-            best = scan_numeric(stream, data, work, cases, totals, feature, best)
-    return best
+            best = scan_as_r(stream, data, work, cases, totals, feature, best)
+    return best if best.is_exact else made_exact(data, work, cases, totals, best)
 
 
 @kernel
-def _partition(data: Training, work: Workspace, cases: Integers, split: Split) -> int:
-    """Move the left child's cases to the front, in R's order, and return their number."""
-    codes, is_factor = data.table.codes[split.feature], data.table.levels[split.feature] > 0
-    source = cases if is_factor or data.whole_weights else work.best_cases
-    waiting = work.spare_cases
-    lefts = 0
-    for i in range(len(cases)):
-        case = source[i]
-        code = wide(codes[row_of(case)])
-        # Writing to both sides is cheaper than a branch that cannot be predicted.
-        cases[np.uint32(lefts)] = waiting[np.uint32(i - lefts)] = case
-        lefts += split.low >> code & 1 if is_factor else int(code <= split.low)
-    rights = cases[lefts:]
-    for i in range(len(rights)):
-        rights[i] = waiting[i]
-    return lefts
+def _partition(
+    data: Training, work: Workspace, cases: Integers, split: Split, children: Integers
+) -> int:
+    """Give the cases to the children, and return how many go left."""
+    table, feature, low = data.table, split.feature, wide(low_half(split.cut))
+    if table.levels[feature]:
+        lefts = deal(table.bins[feature], split.cut, True, cases, children)
+        for i in range(0 if data.whole_weights else (len(cases) - lefts) // 2):  # R's order counts
+            one, other = np.uint32(lefts + i), np.uint32(len(cases) - 1 - i)
+            children[one], children[other] = children[other], children[one]
+        return lefts
+    places, last_place = table.places[feature], (low + 1 << 32) - 1
+    if not data.whole_weights:
+        lefts = 0
+        for i in range(len(cases)):
+            children[i] = case = cases[work.best_order[i]]
+            lefts += places[low_half(case)] <= last_place
+        return lefts
+    if value_count(table, feature) <= MAX_COUNTED_VALUES:  # less to fetch
+        return deal(table.bins[feature], low, False, cases, children)
+    return deal(places, last_place, False, cases, children)
 
 
 @kernel
-def _threshold(data: Training, split: Split) -> float:
-    if data.table.levels[split.feature]:
-        return float(split.low)
-    start = data.table.value_starts[split.feature]
-    return float(data.table.values[start + split.low] + data.table.values[start + split.high]) / 2
+def _set_thresholds(table: Table, work: Workspace, tree: Array) -> None:
+    """Afterwards, and all at once, since each waits for memory."""
+    for split in range(len(tree) // 2):
+        node, cut = tree[work.splits[split, 0]], work.splits[split, 1]
+        if table.levels[node.feature]:
+            node.threshold = cut
+        else:
+            values = table.values[table.value_starts[node.feature] :]
+            node.threshold = (values[low_half(cut)] + values[cut >> 32]) / 2
 
 
 @kernel
@@ -69,23 +87,25 @@ def grow_tree(stream: Array, data: Training, work: Workspace, tree: Array, gains
     """Grow from the root's span, add each split's Gini gain to `gains`, and return the size."""
     node, size = 0, 1
     while node < size:
-        start, stop = work.spans[node, 0], work.spans[node, 1]
-        cases, totals = work.cases[start:stop], work.totals[node]
+        start, stop, side = work.spans[node, 0], work.spans[node, 1], work.spans[node, 2]
+        cases, totals = work.cases[side][start:stop], work.totals[node]
         tree[node].left, tree[node].threshold = 0, 0.0
         if node > 0:
-            sum_by_class(cases, data.weights, totals)
+            sum_by_class(data, work, cases, totals)
         if size < len(work.spans) and (node == 0 or not _is_leaf(cases, totals, data.nodesize)):
             split = _search(stream, data, work, cases, totals)
             if split.feature != NO_FEATURE:
-                middle = start + _partition(data, work, cases, split)
-                work.spans[size, 0], work.spans[size, 1] = start, middle
-                work.spans[size + 1, 0], work.spans[size + 1, 1] = middle, stop
+                children, spans = work.cases[1 - side][start:stop], work.spans[size:]
+                middle = start + _partition(data, work, cases, split, children)
+                spans[0, 0], spans[0, 1], spans[0, 2] = start, middle, 1 - side
+                spans[1, 0], spans[1, 1], spans[1, 2] = middle, stop, 1 - side
+                work.splits[size // 2, 0], work.splits[size // 2, 1] = node, split.cut
                 tree[node].feature, tree[node].left = split.feature, size
-                tree[node].threshold = _threshold(data, split)
                 squares, node_sum = squares_and_sum(totals)
                 gains[split.feature] += max(0.0, split.score - squares / node_sum)
                 size += 2
         node += 1
+    _set_thresholds(data.table, work, tree[:size])
     for node in range(size):
         if tree[node].left == 0:
             tree[node].feature = pick_class(stream, work.totals[node], True)

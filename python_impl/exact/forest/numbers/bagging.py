@@ -21,7 +21,7 @@ def grow_for_numbers(
     """`x` is features × rows."""
     (features, rows), centre, nodes = x.shape, r_mean(y), settings.node_limit
     z, table = y - centre, index_table(x, levels, ties_as_r=False)
-    data = Training(table, z, float((z * z).max()), settings.mtry, settings.nodesize)
+    data = Training(table, z, settings.mtry, settings.nodesize)
     work = make_workspace(features, rows, len(settings.sampling.drawn), nodes)
     found = make_importance(settings.importance, z, features, 0, nodes)
     bag = Bagging(settings.sampling, make_walk(rows), found, np.zeros(features))

@@ -1,7 +1,7 @@
 """The arrays that the kernels for numbers share.
 
-A row that is drawn twice is two cases. A case has its draw's number in the high half, which stands
-for its row in ordering, and its row in the low half.
+A row that is drawn twice is two cases. A case has its draw's number in the high half, and its
+row in the low half.
 """
 
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 
 from python_impl.arrays import Floats, Integers
 from python_impl.encoding import MAX_LEVELS
+from python_impl.exact.forest.leads import Leads, make_leads
 from python_impl.exact.forest.ordering import Ordering, make_ordering
 from python_impl.exact.forest.table import MAX_COUNTED_VALUES, Table
 from python_impl.exact.quicksort import make_stack
@@ -20,7 +21,6 @@ ALWAYS_COUNTED = 16  # values
 class Training(NamedTuple):
     table: Table
     z: Floats  # the centred target
-    largest_square: float
     mtry: int
     nodesize: int
 
@@ -31,10 +31,12 @@ class Workspace(NamedTuple):
     cases: Integers  # each node's lie together, in the order of their draws
     spare_cases: Integers
     spans: Integers  # by node: where its cases start and stop
+    largest: Floats  # by node: the size of its largest target
     pool: Integers
     ranks: Integers  # by feature and draw
     rank_starts: Integers
     ordering: Ordering
+    leads: Leads
     keys: Floats  # with the next two, what a scan reads: cases, or groups of them, in order
     sums: Floats
     counts: Floats
@@ -51,10 +53,12 @@ def make_workspace(features: int, rows: int, draws: int, nodes: int) -> Workspac
         cases=np.zeros(draws + 1, np.int64),
         spare_cases=np.zeros(draws + 1, np.int64),
         spans=np.zeros((nodes, 2), np.uint32),
+        largest=np.zeros(nodes),
         pool=np.zeros(features, np.uint32),
         ranks=np.zeros((features, draws), np.uint32),
         rank_starts=np.zeros(rows, np.uint32),
         ordering=make_ordering(draws),
+        leads=make_leads(room),
         keys=np.zeros(room),
         sums=np.zeros(room),
         counts=np.zeros(room),

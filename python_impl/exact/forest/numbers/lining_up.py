@@ -7,7 +7,7 @@ order, so there are also quick ways, whose sums may be right only to rounding.
 import numpy as np
 
 from python_impl.arrays import Integers
-from python_impl.exact.compiled import entry, kernel
+from python_impl.exact.compiled import entry, kernel, low_half
 from python_impl.exact.forest.numbers.layout import ALWAYS_COUNTED, Training, Workspace
 from python_impl.exact.forest.ordering import order_by_rank
 from python_impl.exact.forest.table import is_worth_counting, value_count
@@ -19,9 +19,9 @@ def _by_value(data: Training, work: Workspace, cases: Integers, feature: int) ->
     """A group for each value or level that occurs. A level's key is its mean."""
     table, levels = data.table, data.table.levels[feature]
     for i in range(len(cases)):
-        row = np.uint32(cases[i])
-        work.value_sums[table.codes[feature, row]] += data.z[row]
-        work.value_counts[table.codes[feature, row]] += 1
+        row = low_half(cases[i])
+        work.value_sums[table.bins[feature, row]] += data.z[row]
+        work.value_counts[table.bins[feature, row]] += 1
     groups = 0
     for code in range(levels if levels else value_count(table, feature)):
         count = work.value_counts[code]
@@ -32,7 +32,7 @@ def _by_value(data: Training, work: Workspace, cases: Integers, feature: int) ->
         work.tags[groups] = code
         groups += count > 0
     if levels:
-        quicksort(work.keys[:groups], work.tags[:groups], work.sort_stack)
+        quicksort(work.keys[:groups], work.tags[:groups], work.sort_stack, groups)
     for group in range(groups):
         code = work.tags[group]
         work.sums[group], work.counts[group] = work.value_sums[code], work.value_counts[code]
@@ -43,10 +43,12 @@ def _by_value(data: Training, work: Workspace, cases: Integers, feature: int) ->
 @kernel
 def _by_rank(data: Training, work: Workspace, cases: Integers, feature: int) -> bool:
     """Return whether the sums will be R's: equal keys do no harm if their targets are equal."""
-    order_by_rank(cases, work.ranks[feature], work.ordering, work.spare_cases)
+    for i in range(len(cases)):
+        work.ordering.ranks[i] = work.ranks[feature, low_half(cases[i] >> 32)]
+    order_by_rank(len(cases), work.ordering)
     is_exact, key, z = True, np.nan, 0.0
     for i in range(len(cases)):
-        row = np.uint32(work.spare_cases[i])
+        row = low_half(cases[work.ordering.order[i]])
         is_exact &= (data.table.x[feature, row] != key) | (data.z[row] == z)
         key, z = data.table.x[feature, row], data.z[row]
         work.keys[i], work.sums[i], work.counts[i] = key, z, 1
@@ -72,16 +74,18 @@ def fill_keys(data: Training, work: Workspace, cases: Integers, feature: int) ->
     if data.table.levels[feature]:
         _by_value(data, work, cases, feature)
     for i in range(len(cases)):
-        value = data.table.x[feature, np.uint32(cases[i])]
+        value = data.table.x[feature, low_half(cases[i])]
         work.keys[i] = work.means[np.uint32(value)] if data.table.levels[feature] else value
 
 
 @kernel
-def line_up_as_r(data: Training, work: Workspace, cases: Integers, feature: int) -> None:
-    """Afterwards `tags` holds each entry's place among the cases."""
+def line_up_as_r(
+    data: Training, work: Workspace, cases: Integers, feature: int, needed: int
+) -> None:
+    """The first `needed` entries. Afterwards `tags` holds their places among the cases."""
     fill_keys(data, work, cases, feature)
     for i in range(len(cases)):
         work.tags[i] = i
-    quicksort(work.keys[: len(cases)], work.tags[: len(cases)], work.sort_stack)
-    for i in range(len(cases)):
-        work.sums[i], work.counts[i] = data.z[np.uint32(cases[work.tags[i]])], 1
+    quicksort(work.keys[: len(cases)], work.tags[: len(cases)], work.sort_stack, needed)
+    for i in range(needed):
+        work.sums[i], work.counts[i] = data.z[low_half(cases[work.tags[i]])], 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from python_impl.arrays import Array, Floats, Integers
-from python_impl.exact.compiled import kernel, wide
+from python_impl.exact.compiled import kernel, low_half, wide
 from python_impl.exact.forest.numbers.layout import ALWAYS_COUNTED, Training, Workspace
 from python_impl.exact.forest.numbers.lining_up import fill_keys, line_up_as_r
 from python_impl.exact.forest.numbers.search import Choice, search
@@ -18,27 +18,29 @@ def _case(sampling: Sampling, draw: int) -> int:
 
 @kernel
 def _rank_draws(data: Training, work: Workspace, sampling: Sampling, feature: int) -> None:
-    ranks, starts, total = data.table.ranks[feature], work.rank_starts, 0
-    for row in range(len(ranks)):
-        starts[ranks[row]] = sampling.times_drawn[row]
-    for rank in range(len(ranks)):
+    places, starts, total = data.table.places[feature], work.rank_starts, 0
+    for row in range(len(places)):
+        starts[low_half(places[row])] = sampling.times_drawn[row]
+    for rank in range(len(places)):
         starts[rank], total = total, total + wide(starts[rank])
     for draw in range(len(sampling.drawn)):
-        rank = ranks[sampling.drawn[draw]]
-        work.ranks[feature, draw] = starts[rank]
-        starts[rank] += 1
+        at = low_half(places[sampling.drawn[draw]])
+        work.ranks[feature, draw] = starts[at]
+        starts[at] += 1
 
 
 @kernel
-def _means(one: Integers, other: Integers, z: Floats) -> tuple[float, float]:
+def _means(one: Integers, other: Integers, z: Floats, means: Floats, largest: Floats) -> None:
     """R's running means. Each step waits for a division, so two go as fast as one."""
-    first = second = 0.0
+    first = second = first_size = second_size = 0.0
     for i in range(max(len(one), len(other))):
         if i < len(one):
-            first = (i * first + z[np.uint32(one[i])]) / (i + 1)
+            value = z[low_half(one[i])]
+            first, first_size = (i * first + value) / (i + 1), max(first_size, abs(value))
         if i < len(other):
-            second = (i * second + z[np.uint32(other[i])]) / (i + 1)
-    return first, second
+            value = z[low_half(other[i])]
+            second, second_size = (i * second + value) / (i + 1), max(second_size, abs(value))
+    means[0], means[1], largest[0], largest[1] = first, second, first_size, second_size
 
 
 @kernel
@@ -67,7 +69,7 @@ def _split(
     lefts = _partition(work, cases, choice.threshold)
     if lefts == 0:
         # A threshold left over from another feature. R loses a case, and takes a stray one.
-        line_up_as_r(data, work, cases, choice.last_tried)
+        line_up_as_r(data, work, cases, choice.last_tried, 1)
         for i in range(len(cases) - 1, 0, -1):
             cases[i] = cases[i - 1]
         cases[0] = _case(sampling, start + work.tags[0])
@@ -89,21 +91,22 @@ def grow_tree(
         if value_count(data.table, feature) > ALWAYS_COUNTED and not data.table.levels[feature]:
             _rank_draws(data, work, sampling, feature)
     work.spans[0, 0], work.spans[0, 1] = 0, draws
-    values[0] = _means(work.cases[:draws], work.cases[:0], data.z)[0]
+    _means(work.cases[:draws], work.cases[:0], data.z, values, work.largest)
     node, size = 0, 1
     while node < size:
         start, stop = wide(work.spans[node, 0]), wide(work.spans[node, 1])
         tree[node].feature, tree[node].left, tree[node].threshold = 0, 0, 0.0
         if size < len(work.spans) and (node == 0 or stop - start > data.nodesize):
-            choice = search(stream, data, work, work.cases[start:stop], values[node])
+            choice = search(
+                stream, data, work, work.cases[start:stop], values[node], work.largest[node], gains
+            )
             if choice.feature != NO_FEATURE:
                 middle, tree[node].threshold = _split(data, work, sampling, start, stop, choice)
                 tree[node].feature, tree[node].left = choice.feature, size
                 work.spans[size, 0], work.spans[size, 1] = start, middle
                 work.spans[size + 1, 0], work.spans[size + 1, 1] = middle, stop
                 children = work.cases[start:middle], work.cases[middle:stop]
-                values[size], values[size + 1] = _means(*children, data.z)
-                gains[choice.feature] += choice.gain
+                _means(*children, data.z, values[size:], work.largest[size:])
                 size += 2
         node += 1
     return size
