@@ -80,9 +80,44 @@ def test_the_error_is_nadeau_and_bengios_from_rows_groups_or_folds_and_has_a_flo
     for units, count in [(rows, 60), (rows // 4, 15), (None, 3)]:
         paired = Pairing(table, METRICS["mae"], "guess", 0.5, units)
         variance = errors.reshape(count, -1).mean(axis=1).var(ddof=1) * 3 / count
-        expected = (errors.mean(), np.sqrt((1 / 3 + 0.5) * variance), count - 1)
+        expected = (errors.mean(), np.sqrt((1 / 3 + 0.5) * variance), count - 1, 0)
         assert paired.gain("none", "some") == pytest.approx(expected)
     assert paired.gain("some", "some").error == pytest.approx(0.6 / 60)
+
+
+def test_models_that_hang_on_their_training_rows_widen_the_error():
+    random, rows = np.random.default_rng(0), np.arange(300)
+    order = np.concatenate([random.permutation(rows) for _ in range(3)])
+    folds, own = np.arange(900) // 30, 9 + random.normal(size=300)[order]
+    shifts = random.normal(0, 0.2, 30)  # no larger than what 30 rows make by chance
+
+    def error(losses):
+        made = {"none": Predicted(0 * own), "some": Predicted(losses)}
+        table = Predictions(order, folds // 10, folds, 0 * own, 0 * own + 1, made)
+        return Pairing(table, METRICS["mae"], "none", 1 / 9, order).gain("none", "some").error
+
+    from_rows = (1 / 30 + 1 / 9) * 10 * own.var() / 300
+    assert error(own) ** 2 == pytest.approx(from_rows, rel=0.01)
+    assert error(own + shifts[folds]) ** 2 == pytest.approx(from_rows + shifts.var(), rel=0.15)
+
+
+@pytest.mark.parametrize(("signal", "least", "most"), [(1, 0, 0.025), (5, 0.8, 1)])
+def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_gain(
+    signal, least, most
+):
+    """The second model adds a direction whose true weight is `signal` standard errors."""
+    random, rows, helps = np.random.default_rng(0), np.arange(300), []
+    for _ in range(200):
+        added, folds = random.normal(size=300), rows // 30
+        real = random.normal(size=300) + signal / np.sqrt(270) * added
+        sums = [np.bincount(folds, added * other) for other in (real, added)]
+        weights = np.divide(*(own.sum() - own for own in sums)).clip(0, 1)
+        made = {"one": Predicted(0 * real), "blend": Predicted(weights[folds] * added)}
+        table = Predictions(rows, 0 * rows, folds, real, np.ones(300), made)
+        gain = Pairing(table, METRICS["rmse"], "one", 2 / 45, rows).gain("blend", "one", True)
+        helps.append(gain.difference().low > 0)
+        assert gain.difference().low < gain.mean
+    assert least <= np.mean(helps) <= most
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,9 @@ def _pairings(
     table: Predictions, data: Dataset, folds: Folds, options: CheckOptions
 ) -> dict[str, Pairing]:
     """One for each metric that fits the target."""
-    ratio = float(np.mean([len(split.test) / len(split.train) for split in folds]))
+    ratios = [len(split.test) / len(split.train) for split in folds]
+    # A fold in time order is tested on rows that no earlier one has seen, so it shares little.
+    ratio = ratios[-1] if folds.in_time else float(np.mean(ratios))
     units = table.rows if data.groups is None else data.groups[table.rows]
     paired = {
         name: Pairing(table, metric, GUESS, ratio, None if folds.in_time else units)

@@ -39,7 +39,9 @@ class Ruling:
 def rule(paired: Pairing, singles: list[str], margin: float | None, usual_margin: float) -> Ruling:
     """`usual_margin` is absolute for a score, and a share of the best single model's loss."""
     gains = {
-        judged: {name: gain for name in singles if (gain := paired.gain(judged, name))}
+        judged: {
+            name: gain for name in singles if (gain := paired.gain(judged, name, judged == BLEND))
+        }
         for judged in (STACK, BLEND)
     }
     if not all(gains.values()):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from parity.evaluation.metrics import Metric, Scored
-from parity.evaluation.predictions import Predictions
+from parity.evaluation.predictions import Predicted, Predictions
 from parity.results.check import Difference
 from python_impl.arrays import Floats, Integers
 
@@ -17,13 +17,23 @@ class Gain(NamedTuple):
     mean: float
     error: float
     freedom: int
+    step: float = 0.0  # for a blend under squared error: its mean squared distance from the rival
 
     def reach(self, tail: float) -> float:
         return float(self.error * stdtrit(self.freedom, 1 - tail))
 
     def difference(self, rivals: int = 1) -> Difference:
         reach, picked = self.reach(0.025), self.reach(0.05 / rivals)
-        return Difference(self.mean, self.mean - reach, self.mean + reach, self.mean + picked)
+        return Difference(self.mean, self._lowest(reach), self.mean + reach, self.mean + picked)
+
+    def _lowest(self, reach: float) -> float:
+        """A blend with less to gain would take a shorter step, and so vary less. Its gain is a
+        square of the slope, so the interval is taken for the slope."""
+        slope = self.mean + self.step
+        if not self.step or slope <= reach:
+            return self.mean - reach
+        lost = (slope**2 - (slope - reach) ** 2 + self.error**2) / (4 * self.step)
+        return self.mean - min(reach, lost)
 
 
 @dataclass(frozen=True)
@@ -45,49 +55,82 @@ class Pairing:
             for name in self.table.models
         }
 
-    def gain(self, ours: str, theirs: str) -> Gain | None:
+    def gain(self, ours: str, theirs: str, is_blend: bool = False) -> Gain | None:
         """By how much `ours` is better, with Nadeau and Bengio's correction for shared rows."""
         gains = (self.scores[ours] - self.scores[theirs]) * (-1 if self.metric.is_loss else 1)
         repeats, per_repeat = self.table.repeats[-1] + 1, len(gains) // (self.table.repeats[-1] + 1)
         gains = gains[~np.isnan(gains)]
         units = len(np.unique(self.table.rows if self.units is None else self.units))
+        own, other = self.table.models[ours], self.table.models[theirs]
         if self.metric.by_row and self.units is not None:
-            freedom, variance = units - 1, per_repeat * self._variance_of_the_mean(ours, theirs)
-            if (spare := len(gains) - repeats) > 0:
-                # Folds that differ by more than their rows explain show models that hang on the
-                # training rows. Another table would move those far more than another fold does.
-                excess = gains.var(ddof=1) - variance * (1 + np.sqrt(2 / spare))
-                variance += max(0, excess) * (per_repeat - 1)  # as in the jackknife
+            apart = self._differences(own, other)
+            freedom = units - 1
+            variance = per_repeat * self._variance_from_rows(apart)
+            # Another table would move the models at least as far as another fold does.
+            unsteadiness = self._variance_from_fits(apart)
         else:
             # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
-            freedom, variance = (
-                len(gains) // repeats - 1,
-                gains.var(ddof=1) if len(gains) > 1 else 0,
-            )
+            freedom = len(gains) // repeats - 1
+            variance, unsteadiness = gains.var(ddof=1) if len(gains) > 1 else 0, 0
         if freedom < 1 or not len(gains):
             return None
-        error = np.sqrt((1 / len(gains) + self.test_to_train) * variance)
+        error = np.sqrt((1 / len(gains) + self.test_to_train) * variance + unsteadiness)
         # Equal predictions on a few rows must not give an interval of width 0.
         guess = np.nanmean(self.scores[self.guess])
         floor = abs(guess if self.metric.is_loss else 1 - guess) / units
-        return Gain(float(gains.mean()), float(max(error, floor)), int(freedom))
+        step = self._distance(own, other) if is_blend and self.metric.is_squared_error else 0.0
+        return Gain(float(gains.mean()), float(max(error, floor)), int(freedom), step)
 
-    def _variance_of_the_mean(self, ours: str, theirs: str) -> float:
-        """Within one repeat, from the rows, in the metric's own units."""
+    def _differences(self, own: Predicted, other: Predicted) -> Floats:
+        """By entry, in the metric's own units."""
         table, metric = self.table, self.metric
         assert metric.by_row
-        assert self.units is not None
-        sides = [Scored(table.real, table.models[name], table.weights) for name in (ours, theirs)]
-        own, other = map(metric.by_row, sides)
+        sides = [Scored(table.real, made, table.weights) for made in (own, other)]
+        ours, theirs = map(metric.by_row, sides)
         # A root, say, scales small differences by its slope.
-        middle = sides[0].mean(own + other) / 2
+        middle = sides[0].mean(ours + theirs) / 2
         step = 1e-6 * abs(middle) or 1e-300
         slope = (metric.finish(middle + step, sides[0]) - metric.finish(middle, sides[0])) / step
+        return np.asarray(slope * (ours - theirs))
+
+    def _distance(self, own: Predicted, other: Predicted) -> float:
+        """Midway between two predictions, the squared error is under their mean by a quarter of
+        their squared distance."""
+        shares = own.probabilities
+        if shares is not None and other.probabilities is not None:
+            shares = (shares + other.probabilities) / 2
+        midway = Predicted((own.values + other.values) / 2, shares)
+        dips = self._differences(own, midway) + self._differences(other, midway)
+        return abs(2 * float(np.average(dips, weights=self.table.weights)))
+
+    def _variance_from_rows(self, apart: Floats) -> float:
+        """Of the mean within one repeat."""
+        assert self.units is not None
         variances = []
-        for repeat in np.unique(table.repeats):
-            at = table.repeats == repeat
-            apart, shares = (own - other)[at], table.weights[at] / table.weights[at].sum()
+        for repeat in np.unique(self.table.repeats):
+            at = self.table.repeats == repeat
+            shares = self.table.weights[at] / self.table.weights[at].sum()
             unit = np.unique(self.units[at], return_inverse=True)[1]
-            by_unit = np.bincount(unit, shares * (apart - shares @ apart))
+            by_unit = np.bincount(unit, shares * (apart[at] - shares @ apart[at]))
             variances.append((by_unit**2).sum() * len(by_unit) / max(1, len(by_unit) - 1))
-        return float(slope**2 * np.mean(variances))
+        return float(np.mean(variances))
+
+    def _variance_from_fits(self, apart: Floats) -> float:
+        """How far the true gain varies from one fold's models to another's, beyond doubt.
+
+        It shows as a shift that all the units of a fold share. Repeats take out what is each row's
+        own, which would drown it.
+        """
+        assert self.units is not None
+        table, repeats, folds = self.table, self.table.repeats[-1] + 1, self.table.folds[-1] + 1
+        usual = np.average(apart, weights=table.weights, keepdims=True)
+        if repeats > 1:
+            usual = np.bincount(table.rows, apart)[table.rows] / np.bincount(table.rows)[table.rows]
+        shifts = (
+            (apart - usual) * table.weights / np.bincount(table.folds, table.weights)[table.folds]
+        )
+        together, alone = (
+            (np.bincount(parts, shifts) ** 2).sum() / folds * (repeats / max(1, repeats - 1)) ** 2
+            for parts in (table.folds, self.units * repeats + table.repeats)
+        )
+        return float(max(0, together - alone * (1 + np.sqrt(2 / max(1, folds - repeats)))))

@@ -41,6 +41,7 @@ class Metric:
     is_loss: bool = False
     in_points: bool = False
     needs_probabilities: bool = False
+    is_squared_error: bool = False  # which a blend's weights minimise
 
     @np.errstate(invalid="ignore", divide="ignore")
     def score(self, real: Array, made: Predicted, weights: Floats | None = None) -> float:
@@ -152,7 +153,9 @@ def _explained(mean: float, rows: Scored) -> float:
 
 
 METRICS = {
-    "brier": Metric("Brier score", _brier_scores, is_loss=True, needs_probabilities=True),
+    "brier": Metric(
+        "Brier score", _brier_scores, is_loss=True, needs_probabilities=True, is_squared_error=True
+    ),
     "macro-f1": Metric("macro-F1", whole=_macro_f1, in_points=True),
     "accuracy": Metric(
         "accuracy", lambda rows: 1.0 * (rows.real == rows.made.values), in_points=True
@@ -164,16 +167,20 @@ METRICS = {
         "average precision", whole=_by_ranking(_average_precision), in_points=True
     ),
     "log-loss": Metric("log loss", _log_losses, is_loss=True, needs_probabilities=True),
-    "rmse": Metric("RMSE", _squared_errors, _root, for_classes=False, is_loss=True),
+    "rmse": Metric(
+        "RMSE", _squared_errors, _root, for_classes=False, is_loss=True, is_squared_error=True
+    ),
     "mae": Metric(
         "MAE", lambda rows: abs(rows.real - rows.made.values), for_classes=False, is_loss=True
     ),
-    "r2": Metric("R²", _squared_errors, _explained, for_classes=False),
+    "r2": Metric("R²", _squared_errors, _explained, for_classes=False, is_squared_error=True),
     "rmsle": Metric("RMSLE", _squared_log_errors, _root, for_classes=False, is_loss=True),
 }
 # These two need more than the rows, and get it from the functions below.
 SKILL, COST = "brier-skill", "cost"
-METRICS[SKILL] = Metric("Brier skill", in_points=True, needs_probabilities=True)
+METRICS[SKILL] = Metric(
+    "Brier skill", in_points=True, needs_probabilities=True, is_squared_error=True
+)
 METRICS[COST] = Metric("mean cost", is_loss=True, needs_probabilities=True)
 
 
