@@ -22,7 +22,7 @@ Case = tuple[pd.DataFrame, dict[str, Any]]  # a table, and the options that it c
 Maker = Callable[[Random, int], Case]
 
 TABLES = {300: 40, 1200: 20}  # by rows
-TRAINING_SETS, FRESH_ROWS = 30, 4000  # for the true scores
+TRAINING_SETS, FRESH_ROWS = 100, 4000  # for the true scores
 SETTINGS: dict[str, Any] = {"recipe": "glm-forest", "trees": 100, "jobs": 1, "progress": False}
 SINGLES = ("glm", "forest")
 

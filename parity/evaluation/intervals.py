@@ -67,7 +67,7 @@ class Pairing:
             freedom = units - 1
             variance = per_repeat * self._variance_from_rows(apart)
             # Another table would move the models at least as far as another fold does.
-            unsteadiness = self._variance_from_fits(apart)
+            unsteadiness = self._variance_from_fits(apart, variance)
         else:
             # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
             freedom = len(gains) // repeats - 1
@@ -115,8 +115,8 @@ class Pairing:
             variances.append((by_unit**2).sum() * len(by_unit) / max(1, len(by_unit) - 1))
         return float(np.mean(variances))
 
-    def _variance_from_fits(self, apart: Floats) -> float:
-        """How far the true gain varies from one fold's models to another's, beyond doubt.
+    def _variance_from_fits(self, apart: Floats, from_rows: float) -> float:
+        """How far the true gain varies from one fold's models to another's.
 
         It shows as a shift that all the units of a fold share. Repeats take out what is each row's
         own, which would drown it.
@@ -126,11 +126,13 @@ class Pairing:
         usual = np.average(apart, weights=table.weights, keepdims=True)
         if repeats > 1:
             usual = np.bincount(table.rows, apart)[table.rows] / np.bincount(table.rows)[table.rows]
-        shifts = (
-            (apart - usual) * table.weights / np.bincount(table.folds, table.weights)[table.folds]
-        )
+        shares = table.weights / np.bincount(table.folds, table.weights)[table.folds]
+        shifts = shares * (apart - usual)
         together, alone = (
             (np.bincount(parts, shifts) ** 2).sum() / folds * (repeats / max(1, repeats - 1)) ** 2
             for parts in (table.folds, self.units * repeats + table.repeats)
         )
-        return float(max(0, together - alone * (1 + np.sqrt(2 / max(1, folds - repeats)))))
+        # The steadier each row's own difference is, the likelier an excess is mere chance.
+        steadiness = 1 - alone / from_rows if from_rows else 1
+        chance = alone * (1 + steadiness * np.sqrt(2 / max(1, folds - repeats)))
+        return float(max(0, together - max(0, chance)))
