@@ -95,11 +95,9 @@ class Glm(BaseEstimator):  # type: ignore[misc]
         self.coefficients_ = dict(zip(names, solution.coefficients.tolist(), strict=True))
         self.standard_errors_ = dict(zip(names, errors.tolist(), strict=True))
         self.aliased_ = [name for name, value in self.coefficients_.items() if np.isnan(value)]
-        self.deviance_, self.null_deviance_, self.aic_ = (
-            facts.deviance,
-            facts.null_deviance,
-            facts.aic,
-        )
+        self.deviance_ = facts.deviance
+        self.null_deviance_ = facts.null_deviance
+        self.aic_ = facts.aic
         self.dispersion_, self.df_residual_ = facts.dispersion, facts.df_residual
         self.n_iter_, self.converged_ = solution.iterations, solution.converged
         mu = LINKS[self.link_].inverse(solution.eta)

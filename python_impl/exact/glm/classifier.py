@@ -41,11 +41,9 @@ class RGlmClassifier(ClassifierMixin, Glm):  # type: ignore[misc]
         if self.formula is None:
             frame, self.n_dropped_ = checked_frame(self, X, fitting=True), 0
             self.encoding_ = Encoding.learn(frame, only_present=True)
-            rows, names, has_intercept = (
-                self._plain_rows(frame),
-                self.encoding_.design_names(),
-                True,
-            )
+            rows = self._plain_rows(frame)
+            names = self.encoding_.design_names()
+            has_intercept = True
         else:
             rows, y, sample_weight = self._by_formula(X, y, sample_weight, None)
             if isinstance(y, pd.DataFrame):

@@ -39,7 +39,7 @@ class Family:
 
 
 def _odds(eta: Floats) -> Floats:
-    return np.asarray(np.exp(eta.clip(-_LOGIT_LIMIT, _LOGIT_LIMIT)))
+    return np.asarray(np.exp(np.minimum(eta, _LOGIT_LIMIT)))
 
 
 def _inverse_logit(eta: Floats) -> Floats:

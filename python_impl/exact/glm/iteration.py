@@ -55,10 +55,8 @@ def iterate(problem: Problem) -> Solution:
     previous = problem.deviance(mu := link.inverse(eta))
     if not is_valid(eta, mu, previous):
         raise ValueError(f"The {problem.link} link cannot start from these values of the response.")
-    solver, coefficients = (
-        Solver(problem.design, problem.tolerance),
-        np.zeros(problem.design.shape[1]),
-    )
+    solver = Solver(problem.design, problem.tolerance)
+    coefficients = np.zeros(problem.design.shape[1])
     for iteration in range(1, problem.maxit + 1):
         slope = link.slope(eta)
         weights = np.sqrt(problem.weights * slope**2 / family.variance(mu))
@@ -66,7 +64,7 @@ def iterate(problem: Problem) -> Solution:
         if not np.isfinite(weights * response).all():
             raise ValueError("The fit diverges, as it does in R. Try another link.")
         solved = solver.solve(weights, response, coefficients)
-        step = np.nan_to_num(solved)
+        step = np.where(np.isnan(solved), 0, solved)
         for halvings in range(2 * problem.maxit + 1):
             eta = problem.design @ step + problem.offset
             deviance = problem.deviance(mu := link.inverse(eta))

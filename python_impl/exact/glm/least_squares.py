@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, lapack, qr, solve_triangular
+from scipy.linalg import lapack, qr, solve_triangular
 
 from python_impl.arrays import Array, Floats, Integers
 
@@ -76,18 +76,16 @@ class Solver:
             if not (norms.all() and np.isfinite(norms).all()):
                 return None
             scaled = gram / norms / norms[:, None]
-            factor, failed = lapack.dpotrf(scaled)
+            factor, failed = lapack.dpotrf(scaled.T)
             condition = 0 if failed else lapack.dpocon(factor, np.abs(scaled).sum(0).max())[0]
             self._factored = weights, factor, norms, condition
         _, factor, norms, condition = self._factored
         if not condition > _CORRECTABLE:
             return None
-        solution = np.nan_to_num(guess)
+        solution = guess
         for _ in range(1 if condition > _WELL_CONDITIONED else 3):
             pull = a.T @ ((b - a @ solution) * weights * weights)
-            solution = (
-                solution + cho_solve((factor, False), pull / norms, check_finite=False) / norms
-            )
+            solution = solution + lapack.dpotrs(factor, pull / norms)[0] / norms
         return solution
 
 

@@ -55,10 +55,8 @@ def _glm_lines(model: Any, facts: Any) -> tuple[list[str], list[str]]:
 
 @np.errstate(all="ignore")
 def _lm_lines(_model: Any, facts: Any) -> tuple[list[str], list[str]]:
-    unexplained, terms = (
-        np.divide(facts.deviance, facts.null_deviance),
-        facts.df_null - facts.df_residual,
-    )
+    unexplained = np.divide(facts.deviance, facts.null_deviance)
+    terms = facts.df_null - facts.df_residual
     adjusted = 1 - unexplained * facts.df_null / facts.df_residual
     ratio = np.divide(facts.null_deviance - facts.deviance, terms * facts.dispersion)
     error = f"{np.sqrt(facts.dispersion):.4g} on {facts.df_residual} degrees of freedom"
