@@ -79,10 +79,8 @@ def main() -> None:
             return Case(name, Path(file.name), *sizes)
 
         table = pd.read_csv(parity.demo_table(), sep="\t")
-        demo, small = (
-            case("demo table", table, 500, 10),
-            case("200 × 5", synthetic(200, 5), 500, 10),
-        )
+        demo = case("demo table", table, 500, 10)
+        small = case("200 × 5", synthetic(200, 5), 500, 10)
         others = [
             case("20,000 × 20, half factors", synthetic(20_000, 10, factors=10), 50, 4),
             case("200,000 × 20", synthetic(200_000, 20), 10, 2),

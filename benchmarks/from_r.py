@@ -52,14 +52,10 @@ def main() -> None:
             models(Path(folder), rows)
         demo, out = parity.demo_table(), f"--out={folder}"
         script = Path(r_reference.__file__).with_name("replay.R")
-        theirs, ours = (
-            cost_of(rscript(), script, demo),
-            cost_of(PARITY, "audit", script, out, "--", demo),
-        )
+        theirs = cost_of(rscript(), script, demo)
+        ours = cost_of(PARITY, "audit", script, out, "--", demo)
         report("`parity audit replay.R`", "`Rscript`", theirs.seconds, ours.seconds)
         compare = [PARITY, "compare", demo, "--target=y", "--engine=exact", out]
-        theirs, ours = (
-            cost_of(*compare),
-            cost_of(*compare, "--reference", demo.with_suffix(".parity")),
-        )
+        theirs = cost_of(*compare)
+        ours = cost_of(*compare, "--reference", demo.with_suffix(".parity"))
         report("`parity compare --reference`", "live R", theirs.seconds, ours.seconds)

@@ -48,10 +48,8 @@ _TYPES: dict[Any, Any] = {
 
 
 def _parameter(spec: Field[Any]) -> inspect.Parameter:
-    is_switch, has_default = (
-        spec.default is True,
-        spec.default not in (MISSING, None, (), False, ""),
-    )
+    is_switch = spec.default is True
+    has_default = spec.default not in (MISSING, None, (), False, "")
     option = typer.Option(
         ... if spec.default is MISSING else None,
         f"{flag(spec.name)}/{flag(f'no_{spec.name}')}" if is_switch else flag(spec.name),

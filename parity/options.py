@@ -12,6 +12,7 @@ from parity.wording import suggestion
 
 Location = str | os.PathLike[str]
 
+NEW_FILE_OPTIONS = ("sheet", "header_line", "skip_line")  # which say where in a file the table is
 _TASKS = ("classification", "regression")
 
 
@@ -37,6 +38,11 @@ class ReadOptions:
     skip_line: Sequence[int] = option(
         (), "N", "A line that is not data. Repeatable.", limits=(1, 10**9)
     )
+
+    def style(self, **place: Any) -> "ReadOptions":
+        """For another file that is written alike, with its table in the given `place`."""
+        names = (spec.name for spec in fields(ReadOptions) if spec.name not in NEW_FILE_OPTIONS)
+        return ReadOptions(**{name: getattr(self, name) for name in names}, **place)
 
 
 @dataclass(frozen=True)
@@ -68,8 +74,7 @@ class Options(ReadOptions):
 
     @property
     def _always_shown(self) -> tuple[str, ...]:
-        """A recording has its own seed."""
-        return ("model",) if getattr(self, "reference", None) else ("model", "seed")
+        return "model", "seed"
 
     def chosen(self) -> dict[str, Any]:
         """The options that shape the result, unless they go without saying."""
@@ -159,6 +164,10 @@ class CompareOptions(FoldOptions):
         if self.record and self.reference:
             raise InputError("--record runs R and --reference does without it; choose one.")
 
+    @property
+    def _always_shown(self) -> tuple[str, ...]:
+        return () if self.reference else ("seed",)  # a recording has its own
+
 
 @dataclass(frozen=True, kw_only=True)
 class RecipeOptions(PreparedOptions):
@@ -205,6 +214,9 @@ class PredictOptions(FitOptions):
     new_sheet: str | None = option(None, "NAME", "--sheet, for NEW.")
     new_header_line: int | None = option(None, "N", "--header-line, for NEW.", limits=(1, 10**9))
     new_skip_line: Sequence[int] = option((), "N", "--skip-line, for NEW.", limits=(1, 10**9))
+
+    def for_new_rows(self) -> ReadOptions:
+        return self.style(**{name: getattr(self, f"new_{name}") for name in NEW_FILE_OPTIONS})
 
 
 def _checked(spec: Field[Any], value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Turn a frame of numbers, categoricals and text into the matrices that R would build."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -23,7 +24,30 @@ def levels_of(column: pd.Series, only_present: bool) -> list[Any]:
     if column.dtype != "category":
         return in_level_order(column.dropna().unique())
     levels, codes = column.cat.categories, column.array.codes
-    return list(levels[np.unique(codes[codes >= 0])] if only_present else levels)
+    return list((levels[np.unique(codes[codes >= 0])] if only_present else levels).tolist())
+
+
+def as_text_levels(
+    column: pd.Series, name: Callable[[pd.Index], Iterable[str]], only_present: bool
+) -> pd.Series:
+    """A categorical of the values' names, in R's order or its own. Equal names are one level."""
+    if column.dtype == "category":
+        codes, values, is_ordered = (
+            column.array.codes,
+            column.dtype.categories,
+            column.dtype.ordered,
+        )
+        counts = np.bincount(codes[codes >= 0], minlength=len(values))
+        order = np.flatnonzero(counts >= only_present).tolist()
+    else:
+        (codes, values), is_ordered = column.factorize(), False
+        place = {value: at for at, value in enumerate(values.tolist())}
+        order = [place[value] for value in in_level_order(place)]
+    names, levels, new_codes = list(name(values)), dict[str, int](), np.full(len(values) + 1, -1)
+    new_codes[order] = [levels.setdefault(names[at], len(levels)) for at in order]
+    dtype = pd.CategoricalDtype(pd.Index(list(levels), dtype="str"), is_ordered)
+    levelled = pd.Categorical.from_codes(new_codes[codes], dtype=dtype, validate=False)
+    return pd.Series(levelled, column.index, name=column.name)
 
 
 def factor_positions(frame: pd.DataFrame) -> list[int]:

@@ -39,10 +39,8 @@ def test_capturing_changes_nothing_and_reproduce_py_needs_no_r(r, cli, tmp_path)
 
     (folder,) = Path("reports").iterdir()
     assert parity.load(folder).passed
-    command, settings = (
-        [sys.executable, folder / "reproduce.py"],
-        {"capture_output": True, "text": True},
-    )
+    command = [sys.executable, folder / "reproduce.py"]
+    settings = {"capture_output": True, "text": True}
     assert (
         subprocess.run(command, env=without_r(tmp_path), **settings).stdout.count("equals R's") == 7
     )

@@ -41,10 +41,8 @@ def make_column(random, kind, rows):
 @st.composite
 def tables(draw):
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
-    rows, kinds = (
-        draw(st.integers(12, 30)),
-        draw(st.lists(st.sampled_from(KINDS), min_size=1, max_size=5)),
-    )
+    rows = draw(st.integers(12, 30))
+    kinds = draw(st.lists(st.sampled_from(KINDS), min_size=1, max_size=5))
     table = pd.DataFrame({f"x{at}": make_column(random, k, rows) for at, k in enumerate(kinds)})
     table = table.mask(
         (random.random(table.shape) < draw(st.sampled_from([0, 0.2]))) & (table.index >= 5)[:, None]

@@ -184,11 +184,9 @@ def test_anything_else_is_refused_by_name(oracle, code, message):
 def test_a_damaged_file_predicts_or_gives_a_clear_error(oracle, code):
     table = make_rows(np.random.default_rng(0), 24, False)
     saved(oracle, code, table)
-    whole, random, refused = (
-        gzip.decompress(Path("model.rds").read_bytes()),
-        np.random.default_rng(0),
-        0,
-    )
+    whole = gzip.decompress(Path("model.rds").read_bytes())
+    random = np.random.default_rng(0)
+    refused = 0
     for attempt in range(250):
         damaged = np.frombuffer(whole, np.uint8).copy()
         damaged[random.integers(len(whole), size=4)] = random.integers(256, size=4)

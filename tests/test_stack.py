@@ -108,10 +108,8 @@ def test_cv_is_anything_that_scikit_learn_takes(cv):
 
 
 def test_groups_reach_the_inner_folds_in_cross_validate():
-    groups, stack = (
-        np.arange(120) % 6,
-        Stack(LOGISTIC, LogisticRegression(), new_rows="fold-mean", cv=LeaveOneGroupOut()),
-    )
+    groups = np.arange(120) % 6
+    stack = Stack(LOGISTIC, LogisticRegression(), new_rows="fold-mean", cv=LeaveOneGroupOut())
     fitted = cross_validate(
         stack,
         X,

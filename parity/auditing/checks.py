@@ -61,10 +61,8 @@ def _check_forest(model: Any, r: Results) -> list[StageCheck]:
         checks.append(StageCheck("trees", found.words if found else ""))
     if model.trees_.classes:
         places = pd.Index(model.levels_).get_indexer(model.oob_prediction_)
-        out_of_bag, curve = (
-            np.where(places < 0, np.nan, places),
-            model.error_rate_.iloc[:, 0].to_numpy(),
-        )
+        out_of_bag = np.where(places < 0, np.nan, places)
+        curve = model.error_rate_.iloc[:, 0].to_numpy()
     else:
         out_of_bag, curve = model.oob_prediction_, model.mse_
     ours = {"out-of-bag": out_of_bag, "error curve": curve, "importance": model.importance_}

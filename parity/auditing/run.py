@@ -24,9 +24,9 @@ from r_reference.workers import RWorkers
 
 _UNTESTED = "The code between the fits was not tested; `parity compare` does that."
 _RULE = (
-    "A fit is identical if, given R's table and R's random state, Python gives every "
-    "tree, or every "
-    "coefficient within rounding. The audit passes if there was a fit and all checked ones are."
+    "A fit is identical if, given R's table and R's random state, Python gives every tree, or "
+    "every coefficient within rounding. The audit passes if there was a fit and all checked ones "
+    "are."
 )
 _OPENING = '''"""Fit the audited models again without R, and check each against R's results."""
 

@@ -47,7 +47,8 @@ def _finding(ruling: Ruling, name: str, metric: Metric, size: int, unit: str) ->
         needed = float(f"{size * growth:.2g}")
         bound += f"; about {needed:,.0f} {unit}s would settle it four times in five"
     scale = f"in {metric.title}, " * (name == STACK)
+    standing = f"{amount(abs(gain.mean))} {'ahead of' if gain.mean > 0 else 'behind'}"
     return (
-        f"{opening[0].upper()}{opening[1:]}: {scale}the {name} is {amount(abs(gain.mean))} "
-        f"{'ahead of' if gain.mean >= 0 else 'behind'} {finding.against} ({bound})."
+        f"{opening[0].upper()}{opening[1:]}: {scale}the {name} is "
+        f"{standing if gain.mean else 'level with'} {finding.against} ({bound})."
     )

@@ -168,10 +168,8 @@ def blend_weights(held_out: list[Floats], rows: TrainingRows) -> Floats:
     """The weights, at least 0 and summing to 1, under which the squared error is least."""
     tables, truth = np.array(held_out), rows.y[:, None]
     if len(rows.labels):
-        tables, truth = (
-            tables / tables.sum(axis=2, keepdims=True),
-            truth == np.arange(len(rows.labels)),
-        )
+        tables = tables / tables.sum(axis=2, keepdims=True)
+        truth = truth == np.arange(len(rows.labels))
     errors = (tables - truth) * np.sqrt(1 if rows.weights is None else rows.weights[:, None])
     errors = errors[:, np.isfinite(errors).all(axis=(0, 2))].reshape(len(tables), -1).T
     if not errors.any():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.base import clone, is_classifier
@@ -82,51 +82,49 @@ def make_plan(
         )
     prepares = recipe.is_ours or options.prepare
     notes = dataset.gap_notes(FILLED if prepares else "filled only for bare models that need it")
-    dataset = replace(dataset, notes=[*dataset.notes, *notes])
     features = dataset.plain().features if prepares else dataset.features
     order = list(range(len(dataset.classes)))
     if not recipe.is_ours:  # settings such as `priors` go by scikit-learn's order
         order = np.argsort(natural_labels(dataset.classes)).tolist()
-    target = np.argsort(order)[dataset.y] if order else dataset.y
-    offered = {"features": features, "target": target, "classes": len(dataset.classes)}
     with user_code.explained(f"Building the recipe {recipe.name}"):
-        offered |= {"trees": options.trees} if options.trees else {}
-        stack = as_stack(user_code.build(recipe.source, **offered))
-        task = _task_of(stack, recipe.name)
-        if is_classifier(stack) != bool(dataset.classes):
-            raise InputError(
-                f"The recipe {recipe.name} is for {task}; if the target is too, add --task {task}."
-            )
-        if not recipe.is_ours:
-            stack = coded(
-                with_class_codes(stack, [dataset.classes[at] for at in order]),
-                features,
-                repair=not prepares,
-            )
+        stack = _built(recipe, replace(dataset, features=features), order, options.trees, prepares)
+    threshold = 1 / (1 + options.cost_ratio) if options.cost_ratio else None
+    hint = "" if prepares else prepare_hint(features)
+    plan = Plan(recipe, stack, prepares, hint, threshold, order, bool(swaps))
+    _refuse_what_cannot_reach(plan, dataset)
+    if threshold:
+        negative, positive = dataset.classes
+        notes.append(
+            f"A missed {positive!r} costs {options.cost_ratio:g} times what a missed {negative!r} "
+            "does; --positive swaps them."
+        )
+    return replace(dataset, notes=[*dataset.notes, *notes]), plan
+
+
+def _built(
+    recipe: Recipe, data: Dataset, order: list[int], trees: int | None, prepares: bool
+) -> Stack:
+    """With all that stands between the table and its models."""
+    target = np.argsort(order)[data.y] if order else data.y
+    offered = {"features": data.features, "target": target, "classes": len(data.classes)}
+    stack = as_stack(
+        user_code.build(recipe.source, **offered, **({"trees": trees} if trees else {}))
+    )
+    task = _task_of(stack, recipe.name)
+    if is_classifier(stack) != bool(data.classes):
+        raise InputError(
+            f"The recipe {recipe.name} is for {task}; if the target is too, add --task {task}."
+        )
+    if not recipe.is_ours:
+        stack = with_class_codes(stack, [data.classes[at] for at in order])
+        stack = coded(stack, data.features, repair=not prepares)
     if prepares:
         own = stack.prepare
         stack = clone(stack).set_params(
             prepare=Preparation() if own is None else make_pipeline(Preparation(), own)
         )
     apart = [name for name in stack.get_params() if name.endswith("__rows_apart")]
-    stack = clone(stack).set_params(**dict.fromkeys(apart, True))
-    threshold = 1 / (1 + options.cost_ratio) if options.cost_ratio else None
-    plan = Plan(
-        recipe,
-        stack,
-        prepares,
-        "" if prepares else prepare_hint(features),
-        threshold,
-        order,
-        bool(swaps),
-    )
-    _refuse_what_cannot_reach(plan, dataset)
-    if threshold:
-        negative, positive = dataset.classes
-        note = f"A missed {positive!r} costs {options.cost_ratio:g} times what a missed "
-        note += f"{negative!r} does; --positive swaps them."
-        dataset = replace(dataset, notes=[*dataset.notes, note])
-    return dataset, plan
+    return cast(Stack, clone(stack).set_params(**dict.fromkeys(apart, True)))
 
 
 def _with_first_class_positive(data: Dataset) -> Dataset:

@@ -12,6 +12,8 @@ from python_impl.encoding import factor_positions
 from python_impl.numeric import Factors, as_numbers
 from python_impl.stack import Stack
 
+_MANY_CLASSES = 8
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -29,7 +31,8 @@ def glm_forest(trees: int = 500, classes: int = 2) -> Stack:
     from python_impl.experiment import glm_and_forest
 
     glm, forest = glm_and_forest(classes, trees)
-    return Stack([("glm", glm)], forest, passthrough=True)
+    inner_folds = 5 if classes <= _MANY_CLASSES else 3  # each fits a glm for every class
+    return Stack([("glm", glm)], forest, passthrough=True, cv=inner_folds)
 
 
 def oof_boost(trees: int = 100) -> Stack:

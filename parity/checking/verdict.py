@@ -93,10 +93,8 @@ def growth_to_settle(finding: Finding, margin: float) -> float | None:
     gain, growths = finding.gains[finding.against], np.geomspace(1.5, 1e4, 200)
     shrunk = 1 / np.sqrt(growths)
     spread = gain.error * np.hypot(1, shrunk)
-    above, below = (
-        gain.reach(0.025) * shrunk,
-        margin - gain.reach(0.05 / len(finding.gains)) * shrunk,
-    )
+    above = gain.reach(0.025) * shrunk
+    below = margin - gain.reach(0.05 / len(finding.gains)) * shrunk
     unsettled = ndtr((above - gain.mean) / spread) - ndtr((below - gain.mean) / spread)
     # The chance can dip before it rises, so take the size from which it stays high enough.
     is_enough = np.logical_and.accumulate((unsettled <= 1 - _POWER)[::-1])[::-1]

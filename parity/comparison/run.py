@@ -119,10 +119,8 @@ def _set_up(
 
 def _ports(options: CompareOptions, setting: Setting, r: RSide) -> list[Port]:
     needs_none = options.port is not None or (options.record and r.arms == ("model",))
-    names, classes = (
-        options.engine or (() if needs_none else ("exact", "sklearn")),
-        len(setting.data.classes),
-    )
+    names = options.engine or (() if needs_none else ("exact", "sklearn"))
+    classes = len(setting.data.classes)
     ports = [built_in_port(name, r.trees, classes, r.arms, setting.hint) for name in names]
     if options.port is not None:
         ports.append(users_port(options.port, r.arms[-1], r.trees, setting.data, setting.hint))

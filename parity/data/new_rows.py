@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from parity.data import screening
 from parity.data.dataset import Dataset
 from parity.errors import InputError
-from parity.options import PredictOptions, ReadOptions, flag
+from parity.options import NEW_FILE_OPTIONS, PredictOptions, ReadOptions, flag
 from parity.read.columns import ColumnReader, Spellings
 from parity.read.kinds import Kind, as_levels, kind_of
 from parity.read.numerals import GAPS
@@ -22,7 +22,6 @@ from parity.read.table import Table, is_number, key, tidy
 from parity.wording import counted, quoted
 from python_impl.arrays import Array
 
-NEW_FILE_OPTIONS = ("sheet", "header_line", "skip_line")  # which say where in a file the table is
 _TRUTHS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
 
 
@@ -43,13 +42,8 @@ class RowReader:
             else column.dropna().drop_duplicates()
             for name, column in train.features.items()
         }
-        style = {
-            f.name: getattr(options, f.name)
-            for f in fields(ReadOptions)
-            if f.name not in NEW_FILE_OPTIONS
-        }
         others = [name for name in train.table_columns if name != train.target]
-        return cls(examples, others, train.spellings, ReadOptions(**style))
+        return cls(examples, others, train.spellings, options.style())
 
     def open(self, source: Source) -> ColumnReader:
         table = read_table(source, self.options, next(iter(self.examples))).with_empty_rows()
@@ -70,9 +64,8 @@ def read_new_rows(
 ) -> tuple[pd.DataFrame, pd.Series, list[str]]:
     """A whole table's features, ids and notes."""
     rows = RowReader.learn(train, options)
-    own = {name: getattr(options, f"new_{name}") for name in NEW_FILE_OPTIONS}
     with as_new_flags():
-        reader = replace(rows, options=replace(rows.options, **own)).open(source)
+        reader = replace(rows, options=options.for_new_rows()).open(source)
         features = rows.features(reader)
     for name, known in rows.examples.items():
         is_unseen = (features[name].notna() & ~features[name].isin(known)).to_numpy()
@@ -109,17 +102,24 @@ def read_like(trained: pd.Series, reader: ColumnReader) -> pd.Series:
     if kind in ("number", "date"):
         return _read_in_one_style(reader, name, kind) if table.is_typed else reader.read(name, kind)
     column = reader.read(name, kind)
-    known = dict(zip(as_levels(trained), trained, strict=True))
+    known = dict(zip(as_levels(trained).tolist(), trained.tolist(), strict=True))
     given = as_levels(column)
     if "NA" in known and not table.is_typed:  # a frame's level, and a file's gap
         given = as_levels(given.astype("str").mask(table.cells[column.name] == "NA", "NA"))
-    given = given.cat.remove_categories(given.cat.categories.intersection(GAPS).difference(known))
-    meant = _matched(list(known), given, table)
-    is_unseen = (given.notna() & ~given.isin(list(meant))).to_numpy()
-    if kind == "logical" and is_unseen.any():
-        raise _spelt_otherwise(given, is_unseen, known, table)
-    values = [known[meant[text]] if text in meant else text for text in given.cat.categories]
-    spelt = pd.Series(np.array([*values, np.nan], dtype=object)[given.cat.codes])
+    if gaps := ({*GAPS} - {*known}).intersection(given.cat.categories.tolist()):
+        given = given.cat.remove_categories(list(gaps))
+    meant, texts = _matched(list(known), given, table), given.cat.categories.tolist()
+    if kind == "logical" and {*texts} - {*meant}:
+        raise _spelt_otherwise(
+            given, (given.notna() & ~given.isin([*meant])).to_numpy(), known, table
+        )
+    values = [known[meant[text]] if text in meant else text for text in texts]
+    spelt = pd.Series(values + [np.nan] * given.hasnans, dtype=object)
+    return _typed_like(trained, spelt).take(given.array.codes).reset_index(drop=True)
+
+
+def _typed_like(trained: pd.Series, spelt: pd.Series) -> pd.Series:
+    kind = kind_of(trained)
     if kind != "factor":
         return spelt.astype("boolean" if kind == "logical" and spelt.hasnans else trained.dtype)
     unseen = pd.Index(spelt.dropna()).difference(trained.cat.categories, sort=False)
@@ -147,11 +147,12 @@ def _matched(known: list[str], given: pd.Series, table: Table) -> dict[str, str]
     def value(text: str) -> str | float:
         return float(text) if is_number(text) else _TRUTHS.get(key(text), key(text))
 
+    others = sorted({*given.cat.categories.tolist()} - {*known})
     alike: dict[str | float, list[str]] = {}
-    for level in known:
+    for level in known if others else []:
         alike.setdefault(value(level), []).append(level)
     meant = {level: level for level in known}
-    for text in given.cat.categories.difference(known):
+    for text in others:
         twins = alike.get(value(text), [])
         if len(twins) == 1 and (isinstance(value(text), float) or tidy(text) == tidy(twins[0])):
             meant[text] = twins[0]

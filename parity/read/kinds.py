@@ -2,11 +2,9 @@
 
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
-from python_impl.collation import in_level_order
-from python_impl.encoding import as_days
+from python_impl.encoding import as_days, as_text_levels
 
 Kind = Literal["number", "date", "logical", "text", "factor"]
 
@@ -35,14 +33,9 @@ def plain_table(table: pd.DataFrame) -> pd.DataFrame:
 
 def as_levels(column: pd.Series) -> pd.Series:
     """The values that occur, named as R would. A categorical keeps its order."""
-    given = column.astype("category").cat.remove_unused_categories()
-    values = given.cat.categories
-    if kind_of(column) == "text":
-        given = given.cat.reorder_categories(values := pd.Index(in_level_order(values)))
+    return as_text_levels(column, _names, only_present=True)
+
+
+def _names(values: pd.Index) -> list[str]:
     names = values.astype("str")
-    if values.dtype.kind == "f":
-        names = names.str.removesuffix(".0")
-    new_codes, levels = names.factorize()
-    codes = np.append(new_codes, -1)[given.cat.codes]
-    levelled = pd.Categorical.from_codes(codes, levels, given.cat.ordered)
-    return pd.Series(levelled, column.index, name=column.name)
+    return list((names.str.removesuffix(".0") if values.dtype.kind == "f" else names).tolist())

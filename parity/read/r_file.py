@@ -51,6 +51,11 @@ class RValue:
         return self.texts_of("class")
 
     @property
+    def kind(self) -> str:
+        """Its first class, which decides how R treats it. So a `gam` is no `glm`."""
+        return str((self.classes or ["list" if self.type == "VEC" else self.type.lower()])[0])
+
+    @property
     def is_null(self) -> bool:
         return self.type in ("NILVALUE", "NIL")
 

@@ -45,7 +45,7 @@ def read_r_table(path: Path, options: ReadOptions, known: str) -> Table:
 def _chosen(objects: dict[str, RValue], file: str, asked: str | None, known: str) -> RValue:
     frames = {name: value for name, value in objects.items() if "data.frame" in value.classes}
     if not frames:
-        kinds = [(value.classes or [value.type.lower()])[0] for value in objects.values()]
+        kinds = [value.kind for value in objects.values()]
         raise InputError(f"{file} holds no data frame, but {quoted(kinds) or 'nothing'}.")
     if asked and "" not in frames:
         if asked not in frames:
@@ -66,9 +66,7 @@ def _column(value: RValue) -> Any:
     """Its values, or else what it holds in words."""
     classes, attributes = set(value.classes), value.attributes
     if value.type not in ("REAL", "INT", "LGL", "STR"):
-        return (
-            f"R's {(value.classes or ['list' if value.type == 'VEC' else value.type.lower()])[0]}"
-        )
+        return f"R's {value.kind}"
     if "dim" in attributes and attributes["dim"].numbers()[1:].prod() != 1:
         return "a matrix"
     if "factor" in classes:

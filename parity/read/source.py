@@ -17,6 +17,7 @@ from parity.read.table import Table
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
+R_SUFFIXES = (".rds", ".rda", ".rdata")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _NOT_READ = {
     ".arff": "ARFF", ".json": "JSON", ".jsonl": "JSON", ".xml": "XML", ".html": "HTML",
@@ -54,7 +55,7 @@ def _read_file(path: Path, options: ReadOptions, known: str) -> Table:
             from parity.read.workbook import read_workbook
 
             return read_workbook(path, options, known)
-        if suffix in (".rds", ".rda", ".rdata"):
+        if suffix in R_SUFFIXES:
             from parity.read.r_table import read_r_table
 
             return read_r_table(path, options, known)

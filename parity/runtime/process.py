@@ -84,8 +84,10 @@ def _watch_for_interrupts() -> threading.Event:
         import psutil
 
         for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                child.kill()
+            # R has a session of its own, and removes its folder and ends once we have.
+            with suppress(psutil.Error, ProcessLookupError):
+                if os.getsid(child.pid) == os.getsid(0):
+                    child.kill()
         _exit(INTERRUPTED)
 
     for number in endings:

@@ -61,10 +61,8 @@ def read_design(model: RValue, offsets: list[Variable]) -> tuple[list[Variable],
         at: _coding(variables[at], model.get("contrasts")) for at in sorted(Term().union(*terms))
     }
     used = [variables[at] for at in [*codings, *places]]
-    expressions, has_intercept = (
-        [v.expression for v in variables],
-        bool(stated["intercept"].numbers()[0]),
-    )
+    expressions = [v.expression for v in variables]
+    has_intercept = bool(stated["intercept"].numbers()[0])
     memory = memory_of(used)
     # Only the stored rows tell days from seconds.
     for name, column in (model.get("model") or model["terms"]).fields.items():

@@ -1,15 +1,15 @@
 """`predict` with a model that R saved."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 
 import pandas as pd
 
-from parity.data.new_rows import NEW_FILE_OPTIONS, as_new_flags, row_ids
+from parity.data.new_rows import as_new_flags, row_ids
 from parity.errors import InputError
 from parity.evaluation.facts import versions_of
 from parity.options import PredictOptions, ReadOptions, flag
-from parity.read.source import Source
+from parity.read.source import R_SUFFIXES, Source
 from parity.results.common import Result
 from parity.runtime.parallel import job_count
 from parity.saved.estimators import SavedClassifier
@@ -20,18 +20,14 @@ _IN_USE = {"id", "levels", "model", "new_sheet", "new_header_line", "new_skip_li
 
 
 def run_saved(path: Source, new: Source, options: PredictOptions) -> tuple[Result, pd.DataFrame]:
-    if isinstance(path, pd.DataFrame) or Path(path).suffix.lower() not in (
-        ".rds",
-        ".rda",
-        ".rdata",
-    ):
+    if isinstance(path, pd.DataFrame) or Path(path).suffix.lower() not in R_SUFFIXES:
         raise InputError(
             "Give --target, the column to predict. Only a model that R saved needs none."
         )
-    reading = {spec.name: getattr(options, spec.name) for spec in fields(ReadOptions)}
+    reading = {spec.name for spec in fields(ReadOptions)}
     usual = PredictOptions().chosen()
     for name, value in options.chosen().items():
-        if name not in {*_IN_USE, *reading} and value != usual.get(name):
+        if name not in _IN_USE | reading and value != usual.get(name):
             raise InputError(f"{flag(name)} is for fitting, and a saved model is not fitted again.")
     pairs = (text.partition("=") for text in options.levels)
     levels = {column: [level.strip() for level in listed.split(",")] for column, _, listed in pairs}
@@ -39,9 +35,8 @@ def run_saved(path: Source, new: Source, options: PredictOptions) -> tuple[Resul
     model = read_model(Path(path).expanduser(), chosen, levels, options.encoding).set_params(
         n_jobs=job_count(options)
     )
-    own = {name: getattr(options, f"new_{name}") for name in NEW_FILE_OPTIONS}
     with as_new_flags():
-        reader = model.open(new, replace(ReadOptions(**reading), **own))
+        reader = model.open(new, options.for_new_rows())
     target = model.parts.target
     if isinstance(model, SavedClassifier):
         labels, shares = model.predict_both(reader)

@@ -45,23 +45,17 @@ def read_model(
     return SavedClassifier(parts) if parts.classes else SavedRegressor(parts)
 
 
-def _kind(value: RValue) -> str:
-    """The first class decides how R predicts. So a `gam` is no `glm`."""
-    return str((value.classes or ["list" if value.type == "VEC" else value.type.lower()])[0])
-
-
 def _chosen(objects: dict[str, RValue], file: str, asked: str | None) -> RValue:
     if asked and "" not in objects:
         if asked not in objects:
             raise InputError(f"{file} has no object {asked!r}. {suggestion(asked, objects)}")
         objects = {asked: objects[asked]}
-    models = {name: value for name, value in objects.items() if _kind(value) in _KINDS}
+    models = {name: value for name, value in objects.items() if value.kind in _KINDS}
     if not models:
-        kinds = dict.fromkeys(map(_kind, objects.values()))
+        kinds = dict.fromkeys(value.kind for value in objects.values())
         raise InputError(
             f"{file} holds {quoted(kinds) or 'nothing'}; the models that are read are "
-            "randomForest, "
-            "glm, lm, and caret's train around those."
+            "randomForest, glm, lm, and caret's train around those."
             + " To fit on a table, give --target."
             * ("data.frame" in kinds)
         )
@@ -94,7 +88,7 @@ def _parts(whole: RValue, file: str, levels: Mapping[str, Sequence[Any]]) -> Par
     variables = [_with_levels(v, levels[v.name]) if v.name in levels else v for v in variables]
     terms = whole.get("terms")
     target = variables_of(terms, None)[0].name if terms else "prediction"
-    title = f"{_kind(whole).removesuffix('.formula')} from {file}"
+    title = f"{whole.kind.removesuffix('.formula')} from {file}"
     return Parts(title, target, classes, caret, replace(model, variables=variables))
 
 

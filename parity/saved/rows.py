@@ -94,9 +94,9 @@ def _read(reader: ColumnReader, name: str, variable: Variable | None) -> pd.Seri
             or pd.to_numeric(column.astype("str"), errors="coerce").isna().all()
         ):
             raise InputError(
-                f"Column {name!r} holds text. If it did in training too, the forest "
-                "took its ranks, "
-                "and the file lacks the training values. " + ASK_FOR_LEVELS.format(variable.name)
+                f"Column {name!r} holds text. If it did in training too, the forest took its "
+                "ranks, and the file lacks the training values. "
+                + ASK_FOR_LEVELS.format(variable.name)
             )
         return reader.read(name, "number")
     return column if column.notna().any() else reader.read(name, "number")

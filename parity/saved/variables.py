@@ -80,10 +80,8 @@ def memory_of(variables: list[Variable]) -> Memory:
         for call in calls_in(variable.expression):
             _refuse_unless_stored(call)
         if variable.levels is not None:
-            inner, dtype = (
-                variable.expression,
-                pd.CategoricalDtype(variable.levels, variable.r_class == "ordered"),
-            )
+            inner = variable.expression
+            dtype = pd.CategoricalDtype(variable.levels, variable.r_class == "ordered")
             memory.levels[inner] = dtype
             if isinstance(inner, Call) and inner.function == "relevel":
                 memory.levels.setdefault(inner.arguments[0], dtype)

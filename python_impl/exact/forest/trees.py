@@ -78,10 +78,8 @@ class Trees:
         sizes = np.diff(ends, prepend=0)
         if nodes.dtype != NODE or not len(ends) or (sizes < 1).any() or nodes.shape != (ends[-1],):
             return False
-        place, size = (
-            np.arange(len(nodes)) - np.repeat(ends - sizes, sizes),
-            np.repeat(sizes, sizes),
-        )
+        place = np.arange(len(nodes)) - np.repeat(ends - sizes, sizes)
+        size = np.repeat(sizes, sizes)
         left, number = nodes["left"].astype(np.int64), nodes["feature"]
         splits = (place < left) & (left + 1 < size) & (number >= 0) & (number < len(self.levels))
         leaves = (left == 0) & (number >= NO_CLASS) & (number < max(1, self.classes))

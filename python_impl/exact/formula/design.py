@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from python_impl.arrays import Array, Floats
+from python_impl.encoding import levels_of
 from python_impl.exact.formula.contrasts import polynomial
 from python_impl.exact.formula.evaluation import Memory, as_factor, evaluate
 from python_impl.exact.formula.syntax import Expression
@@ -59,11 +60,10 @@ class Design:
         if not kept.any():
             raise ValueError("No row is complete.")
         if not kept.all():
-            values, response = (
-                [v[kept] for v in values],
-                None if response is None else response[kept],
-            )
+            values = [v[kept] for v in values]
+            response = None if response is None else response[kept]
         used = sorted(Term().union(*terms.terms))
+        values = [as_factor(v) if getattr(v, "dtype", None) == "str" else v for v in values]  # once
         design = cls(terms, {at: _coding(terms.variables[at], values[at]) for at in used}, memory)
         return design, design._rows(dict(enumerate(values)), kept.sum()), response, kept
 
@@ -122,7 +122,8 @@ class Design:
         if coding.levels == ["FALSE", "TRUE"] and value.dtype.kind in "iuf":
             value = value.astype("boolean")
         factor = as_factor(value).array
-        places = pd.Index(coding.levels).get_indexer(factor.categories)
+        place_of = {level: at for at, level in enumerate(coding.levels)}
+        places = np.array([place_of.get(level, -1) for level in factor.categories.tolist()], int)
         if (is_unseen := np.append(places < 0, False)[factor.codes]).any():
             level = factor[is_unseen.argmax()]
             raise ValueError(f"{variable} has the level {level!r}, unseen in training.")
@@ -145,7 +146,7 @@ def _coding(variable: Expression, value: Any) -> Coding:
     if value.dtype.kind in "iuf":
         return Coding(None, [""])
     factor = as_factor(value)
-    factor = factor if value.dtype.kind == "b" else factor.cat.remove_unused_categories()
-    if len(factor.cat.categories) < 2:
+    levels = levels_of(factor, only_present=value.dtype.kind != "b")
+    if len(levels) < 2:
         raise ValueError(f"{variable} has only one level in the complete rows, and R needs two.")
-    return Coding.of_levels(list(factor.cat.categories), factor.cat.ordered)
+    return Coding.of_levels(levels, factor.dtype.ordered)

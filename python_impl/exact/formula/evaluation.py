@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from python_impl.collation import in_level_order
-from python_impl.encoding import as_days
+from python_impl.encoding import as_days, as_text_levels
 from python_impl.exact.formula import bases
 from python_impl.exact.formula.syntax import Call, Constant, Expression, Name, as_character
 
@@ -37,15 +36,11 @@ def label_of(value: Any) -> str:
 
 def as_factor(column: pd.Series) -> pd.Series:
     """With levels that are text, in R's order."""
-    given = column.astype("category").cat
-    values = given.categories
     if column.dtype.kind == "b":
-        values = pd.Index([False, True])
-    elif column.dtype != "category":
-        values = pd.Index(in_level_order(values))
-    places, levels = pd.Index([*map(label_of, values)], dtype="str").factorize()
-    codes = np.append(places[values.get_indexer(given.categories)], -1)[given.codes]
-    return pd.Series(pd.Categorical.from_codes(codes, levels, given.ordered), column.index)
+        column = column.astype(pd.CategoricalDtype([False, True]))
+    elif column.dtype == "category" and column.dtype.categories.dtype == "str":
+        return column
+    return as_text_levels(column, lambda values: map(label_of, values.tolist()), only_present=False)
 
 
 def _is_levelled(value: Any) -> bool:
