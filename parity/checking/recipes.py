@@ -105,7 +105,9 @@ def boost_forest(features: pd.DataFrame, target: Array | None = None, trees: int
 
     from python_impl.exact.estimators import RForestRegressor, RGlm
 
-    boosting = GradientBoostingRegressor(n_estimators=min(2 * trees, 200), max_features=0.34)
+    boosting = GradientBoostingRegressor(
+        n_estimators=min(2 * trees, 150), max_depth=4, max_features=0.5
+    )
     members = [
         (f"boosting-{curve}", as_numbers("codes", _on_scale(curve, boosting)))
         for curve in _curves(target)

@@ -11,7 +11,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.encoding import MAX_LEVELS, Encoding
@@ -105,10 +105,12 @@ class RForest(BaseEstimator):  # type: ignore[misc]
         return grown
 
     def _totals(self, X: Any, rows_apart: bool = False) -> Array:
-        frame = checked_frame(self, X, fitting=False)
-        return self.trees_.totals(
-            self.encoding_.matrix(frame), effective_n_jobs(self.n_jobs or 1), rows_apart
-        )
+        check_is_fitted(self)
+        if isinstance(X, np.ndarray) and not self.encoding_.levels:  # a frame would cost more
+            x = validate_data(self, X, reset=False, dtype=float)
+        else:
+            x = self.encoding_.matrix(checked_frame(self, X, fitting=False))
+        return self.trees_.totals(x, effective_n_jobs(self.n_jobs or 1), rows_apart)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
