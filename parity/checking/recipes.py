@@ -54,8 +54,13 @@ def oof_boost(trees: int = 100) -> Stack:
         "extra-trees": ensemble.ExtraTreesClassifier(trees, max_depth=8, min_samples_leaf=2),
         "random-forest": ensemble.RandomForestClassifier(trees, max_depth=6, min_samples_leaf=2),
         "adaboost": PatientAdaBoost(n_estimators=rounds, learning_rate=0.75),
-        "gradient-boosting": ensemble.GradientBoostingClassifier(
-            n_estimators=rounds, max_depth=5, min_samples_leaf=2
+        "gradient-boosting": XGBClassifier(
+            n_estimators=rounds,
+            max_depth=5,
+            learning_rate=0.15,
+            min_child_weight=0.1,
+            colsample_bynode=0.3,
+            n_jobs=1,
         ),
     }
     members = [(name, as_numbers("codes", model)) for name, model in tree_members.items()]
