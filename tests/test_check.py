@@ -20,7 +20,7 @@ import parity
 from benchmarks.verdicts import NO_GAIN, bend, checked
 from parity.checking.verdict import Finding, decide, growth_to_settle
 from parity.evaluation.intervals import Gain, Pairing
-from parity.evaluation.metrics import METRICS, metrics_for
+from parity.evaluation.metrics import METRICS, mean_cost, metrics_for
 from parity.evaluation.predictions import Predicted, Predictions
 from tests.support import MIXED, QUICK, make_table, real_table, run_parity
 
@@ -80,9 +80,9 @@ def test_the_error_is_nadeau_and_bengios_from_rows_groups_or_folds_and_has_a_flo
     for units, count in [(rows, 60), (rows // 4, 15), (None, 3)]:
         paired = Pairing(table, METRICS["mae"], "guess", 0.5, units)
         variance = errors.reshape(count, -1).mean(axis=1).var(ddof=1) * 3 / count
-        expected = (errors.mean(), np.sqrt((1 / 3 + 0.5) * variance), count - 1, 0)
-        assert paired.gain("none", "some") == pytest.approx(expected)
-    assert paired.gain("some", "some").error == pytest.approx(0.6 / 60)
+        expected = (errors.mean(), np.sqrt((1 / 3 + 0.5) * variance), count - 1)
+        assert paired.gain("none", "some")[:3] == pytest.approx(expected)
+    assert paired.gain("some", "some").reach(0.025) == pytest.approx(4.30265 * 0.6 / 60)
 
 
 def test_models_that_hang_on_their_training_rows_widen_the_error():
@@ -106,15 +106,16 @@ def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_
     signal, least, most
 ):
     """The second model adds a direction whose true weight is `signal` standard errors."""
-    random, rows, helps = np.random.default_rng(0), np.arange(300), []
+    random, folds, helps = np.random.default_rng(0), np.arange(900) // 30, []
     for _ in range(200):
-        added, folds = random.normal(size=300), rows // 30
-        real = random.normal(size=300) + signal / np.sqrt(270) * added
+        rows = np.concatenate([random.permutation(300) for _ in range(3)])
+        added, noise = random.normal(size=(2, 300))[:, rows]
+        real = noise + signal / np.sqrt(270) * added
         sums = [np.bincount(folds, added * other) for other in (real, added)]
-        weights = np.divide(*(own.sum() - own for own in sums)).clip(0, 1)
+        weights = np.divide(*(own[:10].sum() - own for own in sums)).clip(0, 1)
         made = {"one": Predicted(0 * real), "blend": Predicted(weights[folds] * added)}
-        table = Predictions(rows, 0 * rows, folds, real, np.ones(300), made)
-        gain = Pairing(table, METRICS["rmse"], "one", 2 / 45, rows).gain("blend", "one", True)
+        table = Predictions(rows, folds // 10, folds, real, np.ones(900), made)
+        gain = Pairing(table, METRICS["rmse"], "one", 1 / 9, rows).gain("blend", "one", True)
         helps.append(gain.difference().low > 0)
         assert gain.difference().low < gain.mean
     assert least <= np.mean(helps) <= most
@@ -127,6 +128,26 @@ def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_
 def test_the_verdict_rule(mean, verdict):
     found = decide({"first": Gain(0.1, 0.01, 999), "second": Gain(mean, 0.01, 999)}, 0.02)
     assert (found.verdict, found.against) == (verdict, "second")
+
+
+def test_an_open_verdict_quotes_the_comparison_that_is_open():
+    found = decide({"clear": Gain(0.05, 0.01, 999), "open": Gain(0.1, 0.1, 999)}, 0.02)
+    assert (found.verdict, found.against) == ("inconclusive", "open")
+
+
+def test_no_size_is_promised_where_the_margin_is_only_rounding():
+    level = Gain(-1e-16, 1e-17, 199, floor=0.01)
+    assert growth_to_settle(Finding("inconclusive", "lm", {"lm": level}), 1e-17) is None
+
+
+def test_fewer_false_alarms_settle_nothing_while_one_miss_would_cost_more():
+    rows, real = np.arange(200), np.arange(200) % 2
+    labels = {"bold": real, "wary": real | (rows % 17 == 0) | (rows % 17 == 1), "guess": real | 1}
+    made = {name: Predicted(own * 1.0) for name, own in labels.items()}
+    table = Predictions(rows, 0 * rows, rows // 20, real, np.ones(200), made)
+    gain = Pairing(table, mean_cost(20), "guess", 1 / 9, rows).gain("bold", "wary")
+    assert gain.mean == pytest.approx(0.06)
+    assert gain.difference().low < -0.1
 
 
 def test_the_size_that_would_settle_it_does_so_four_times_in_five():

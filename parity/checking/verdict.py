@@ -77,7 +77,8 @@ def decide(gains: dict[str, Gain], margin: float) -> Finding:
     for verdict, limit in limits:
         if below := [name for name in ranked if differences[name].adjusted_high < limit]:
             return Finding(verdict, below[0], gains)
-    return Finding("inconclusive", ranked[0], gains)
+    unsettled = next(name for name in ranked if not differences[name].low > 0)
+    return Finding("inconclusive", unsettled, gains)
 
 
 def _say_one_class_only(paired: Pairing, names: list[str]) -> bool:
@@ -91,10 +92,9 @@ def growth_to_settle(finding: Finding, margin: float) -> float | None:
     """How many times the data it takes to get an answer four times in five, allowing for how
     little is known of the gain now."""
     gain, growths = finding.gains[finding.against], np.geomspace(1.5, 1e4, 200)
-    shrunk = 1 / np.sqrt(growths)
-    spread = gain.error * np.hypot(1, shrunk)
-    above = gain.reach(0.025) * shrunk
-    below = margin - gain.reach(0.05 / len(finding.gains)) * shrunk
+    spread = gain.error * np.sqrt(1 + 1 / growths) + 1e-9 * gain.floor
+    above = gain.reach(0.025, growths)
+    below = margin - gain.reach(0.05 / len(finding.gains), growths)
     unsettled = ndtr((above - gain.mean) / spread) - ndtr((below - gain.mean) / spread)
     # The chance can dip before it rises, so take the size from which it stays high enough.
     is_enough = np.logical_and.accumulate((unsettled <= 1 - _POWER)[::-1])[::-1]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -18,12 +18,15 @@ class Gain(NamedTuple):
     error: float
     freedom: int
     step: float = 0.0  # for a blend under squared error: its mean squared distance from the rival
+    floor: float = 0.0  # for the error: equal predictions on a few rows must settle nothing
 
-    def reach(self, tail: float) -> float:
-        return float(self.error * stdtrit(self.freedom, 1 - tail))
+    def reach(self, tail: float, growth: Any = 1) -> Any:
+        """On `growth` times the data."""
+        error = np.maximum(self.error / np.sqrt(growth), self.floor / growth)
+        return error * stdtrit(self.freedom, 1 - tail)
 
     def difference(self, rivals: int = 1) -> Difference:
-        reach, picked = self.reach(0.025), self.reach(0.05 / rivals)
+        reach, picked = float(self.reach(0.025)), float(self.reach(0.05 / rivals))
         return Difference(self.mean, self._lowest(reach), self.mean + reach, self.mean + picked)
 
     def _lowest(self, reach: float) -> float:
@@ -32,7 +35,9 @@ class Gain(NamedTuple):
         slope = self.mean + self.step
         if not self.step or slope <= reach:
             return self.mean - reach
-        lost = (slope**2 - (slope - reach) ** 2 + self.error**2) / (4 * self.step)
+        lost = (slope**2 - (slope - reach) ** 2 + max(self.error, self.floor) ** 2) / (
+            4 * self.step
+        )
         return self.mean - min(reach, lost)
 
 
@@ -75,11 +80,10 @@ class Pairing:
         if freedom < 1 or not len(gains):
             return None
         error = np.sqrt((1 / len(gains) + self.test_to_train) * variance + unsteadiness)
-        # Equal predictions on a few rows must not give an interval of width 0.
         guess = np.nanmean(self.scores[self.guess])
-        floor = abs(guess if self.metric.is_loss else 1 - guess) / units
+        floor = max(abs(guess if self.metric.is_loss else 1 - guess), self.metric.worst_row) / units
         step = self._distance(own, other) if is_blend and self.metric.is_squared_error else 0.0
-        return Gain(float(gains.mean()), float(max(error, floor)), int(freedom), step)
+        return Gain(float(gains.mean()), float(error), int(freedom), step, float(floor))
 
     def _differences(self, own: Predicted, other: Predicted) -> Floats:
         """By entry, in the metric's own units."""

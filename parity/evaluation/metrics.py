@@ -42,6 +42,7 @@ class Metric:
     in_points: bool = False
     needs_probabilities: bool = False
     is_squared_error: bool = False  # which a blend's weights minimise
+    worst_row: float = 0  # a loss so large and so rare that a small table may show none
 
     @np.errstate(invalid="ignore", divide="ignore")
     def score(self, real: Array, made: Predicted, weights: Floats | None = None) -> float:
@@ -203,4 +204,4 @@ def mean_cost(ratio: float) -> Metric:
     def costs(rows: Scored) -> Array:
         return np.where(rows.real == rows.made.values, 0, np.where(rows.real == 1, ratio, 1.0))
 
-    return replace(METRICS[COST], by_row=costs)
+    return replace(METRICS[COST], by_row=costs, worst_row=max(ratio, 1))
