@@ -20,6 +20,10 @@ def as_days(moments: pd.Series) -> Floats:
     return np.array(moments / pd.Timedelta(days=1), dtype=float)
 
 
+def without_midnight(moment: str) -> str:
+    return moment.removesuffix(" 00:00:00")
+
+
 def levels_of(column: pd.Series, only_present: bool) -> list[Any]:
     if column.dtype != "category":
         return in_level_order(column.dropna().unique())

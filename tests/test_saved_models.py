@@ -196,3 +196,10 @@ def test_a_damaged_file_predicts_or_gives_a_clear_error(oracle, code):
         except parity.InputError:
             refused += 1
     assert 25 < refused < 250
+
+
+@pytest.mark.parametrize("dtype", [int, float])
+def test_round_numbers_as_levels_whichever_way_r_spelt_them(oracle, dtype):
+    table = pd.DataFrame({"g": np.resize([5, 100_000, -2_000_000], 12), "y": np.arange(12.0)})
+    theirs = saved(oracle, "lm(y ~ factor(g), d)", table.astype({"g": dtype}))
+    assert_allclose(parity.read_r_model("model.rds").predict(table), theirs["values"])

@@ -80,3 +80,25 @@ def test_iso_dates_as_text_are_read_for_a_model_that_trained_on_dates():
     table = make_table(classes=()).assign(day=pd.date_range("2020-01-01", periods=60).repeat(2))
     fitted = parity.fit(table, "y", model="glm", recipe="glm-forest", keep="day", **FEW)
     assert_array_equal(fitted.predict(table.astype({"day": str})), fitted.predict(table))
+
+
+@pytest.mark.parametrize(
+    ("levels", "written_otherwise"),
+    [
+        (pd.to_datetime(["2020-01-01 08:00", "2020-01-02 00:00"]), ["2020-01-02 00:00:00"]),
+        (
+            pd.to_datetime(["2020-01-01", "2020-01-02"]),
+            pd.to_datetime(["2020-01-02T00", "2020-01-03T09"]),
+        ),
+        (pd.to_timedelta(["1h", "1D"]), pd.to_timedelta(["1D"])),
+        ([2**53, 2**53 + 1], np.array([2**53 + 1, None], object)),
+        ([0.1, 0.2], np.float32([0.2])),
+    ],
+)
+def test_a_level_is_known_in_any_type_and_among_any_rows(levels, written_otherwise):
+    second = np.arange(90) % 3 // 2
+    table = pd.DataFrame({"g": pd.Series(levels).array[second], "y": 10.0 * second})
+    options = {"task": "regression", "categorical": ["g"], "trees": 3, "progress": False}
+    model = parity.fit(table, "y", model="lm", jobs=1, **options)
+    assert model.predict(table[2:3]) == pytest.approx([10])
+    assert model.predict(pd.DataFrame({"g": written_otherwise}))[0] == pytest.approx(10)

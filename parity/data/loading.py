@@ -234,7 +234,8 @@ def _weights(reader: ColumnReader, asked: str, needed: Array) -> Floats:
     if (wrong := needed & ~((weights >= 0) & (weights < _LARGEST))).any():
         raise InputError(
             f"On {reader.table.where(wrong)}, the --weights column {name!r} holds "
-            f"{str(reader.table.cells[name].iloc[wrong.argmax()])!r}; expected 0 or more."
+            f"{str(reader.table.cells[name].iloc[wrong.argmax()])!r}; expected 0 or more, and "
+            f"under {_LARGEST:g}."
         )
     if not weights[needed].any():
         raise InputError(f"The --weights column {name!r} is always 0.")

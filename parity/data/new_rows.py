@@ -21,6 +21,7 @@ from parity.read.source import Source, read_table
 from parity.read.table import Table, is_number, key, tidy
 from parity.wording import counted, quoted
 from python_impl.arrays import Array
+from python_impl.encoding import without_midnight
 
 _TRUTHS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
 
@@ -144,8 +145,11 @@ def _read_in_one_style(reader: ColumnReader, name: str, kind: Kind) -> pd.Series
 def _matched(known: list[str], given: pd.Series, table: Table) -> dict[str, str]:
     """The training level for each given one. Programs write 02134 as 2134, and TRUE as 1."""
 
+    def spelling(text: str) -> str:
+        return without_midnight(tidy(text))
+
     def value(text: str) -> str | float:
-        return float(text) if is_number(text) else _TRUTHS.get(key(text), key(text))
+        return float(text) if is_number(text) else _TRUTHS.get(key(text), key(spelling(text)))
 
     others = sorted({*given.cat.categories.tolist()} - {*known})
     alike: dict[str | float, list[str]] = {}
@@ -154,7 +158,9 @@ def _matched(known: list[str], given: pd.Series, table: Table) -> dict[str, str]
     meant = {level: level for level in known}
     for text in others:
         twins = alike.get(value(text), [])
-        if len(twins) == 1 and (isinstance(value(text), float) or tidy(text) == tidy(twins[0])):
+        if len(twins) == 1 and (
+            isinstance(value(text), float) or spelling(text) == spelling(twins[0])
+        ):
             meant[text] = twins[0]
         elif twins:
             raise InputError(

@@ -4,7 +4,7 @@ from typing import Literal
 
 import pandas as pd
 
-from python_impl.encoding import as_days, as_text_levels
+from python_impl.encoding import as_days, as_text_levels, without_midnight
 
 Kind = Literal["number", "date", "logical", "text", "factor"]
 
@@ -37,5 +37,9 @@ def as_levels(column: pd.Series) -> pd.Series:
 
 
 def _names(values: pd.Index) -> list[str]:
-    names = values.astype("str")
-    return list((names.str.removesuffix(".0") if values.dtype.kind == "f" else names).tolist())
+    """Each from its own value alone, so that a level is the same among any others."""
+    if values.dtype.kind == "f":
+        return [str(value).removesuffix(".0") for value in values.to_numpy()]
+    if values.dtype.kind in "Mm":
+        return [without_midnight(str(value)) for value in values]
+    return list(values.astype("str").tolist())

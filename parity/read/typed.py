@@ -52,6 +52,8 @@ def _typed(column: pd.Series) -> pd.Series:
     match pd.api.types.infer_dtype(column):
         case "boolean":
             return column.astype("boolean" if column.hasnans else bool)
+        case "integer" if column.hasnans and 2**53 <= column.dropna().abs().max() < 2**63:
+            return column.astype("Int64")  # doubles would merge such ids
         case "integer" | "floating" | "mixed-integer-float" | "decimal" | "integer-na" | "empty":
             return pd.to_numeric(column)
         case "date" | "datetime":

@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from python_impl.encoding import as_days, as_text_levels
+from python_impl.encoding import as_days, as_text_levels, without_midnight
 from python_impl.exact.formula import bases
 from python_impl.exact.formula.syntax import Call, Constant, Expression, Name, as_character
 
@@ -28,6 +29,8 @@ def label_of(value: Any) -> str:
     """What R calls it as a level."""
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
+    if isinstance(value, pd.Timestamp):
+        return without_midnight(str(value))
     is_number = isinstance(value, float | np.floating) or (
         isinstance(value, Integral) and abs(int(value)) < 10**15
     )
@@ -196,12 +199,22 @@ def evaluate(expression: Expression, table: pd.DataFrame, memory: Memory) -> Any
     else:
         value = _called(expression, table, memory)
     if expression in memory.levels and isinstance(value, pd.Series):
-        learnt, factor = memory.levels[expression], as_factor(value)
+        learnt = memory.levels[expression]
+        factor = _with_integers_as(learnt.categories, as_factor(value))
         unseen = factor.cat.categories.difference(learnt.categories, sort=False)
         return factor.cat.set_categories(learnt.categories.append(unseen), learnt.ordered)
     if getattr(value, "dtype", None) == "category":
         memory.levels[expression] = as_factor(value).dtype
     return value
+
+
+def _with_integers_as(learnt: pd.Index, factor: pd.Series) -> pd.Series:
+    """R calls the double 100000 "1e+05", as we call any such number, but not the integer."""
+    given = {*factor.cat.categories.tolist()}
+    round_ = [level for level in learnt.tolist() if re.fullmatch(r"-?\d+0000", level)]
+    names = {label_of(int(level)): level for level in round_ if level not in given}
+    names = {ours: level for ours, level in names.items() if ours not in learnt}
+    return factor.cat.rename_categories(names) if names else factor
 
 
 def _column(name: str, table: pd.DataFrame, memory: Memory) -> Any:
