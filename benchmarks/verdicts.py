@@ -22,6 +22,7 @@ Case = tuple[pd.DataFrame, dict[str, Any]]  # a table, and the options that it c
 Maker = Callable[[Random, int], Case]
 
 TABLES = {300: 40, 1200: 20}  # by rows
+FIRST_SEED = 5000  # the rule was chosen on lower ones
 TRAINING_SETS, FRESH_ROWS = 100, 4000  # for the true scores
 SETTINGS: dict[str, Any] = {"recipe": "glm-forest", "trees": 100, "jobs": 1, "progress": False}
 SINGLES = ("glm", "forest")
@@ -147,7 +148,8 @@ def is_wrong(verdict: str, gain_in_margins: float) -> bool:
 def measure(kind: str, rows: int, tables: int) -> list[Any]:
     with Parallel(-1) as pool:
         fits = pool(delayed(true_losses)(KINDS[kind], rows, seed) for seed in range(TRAINING_SETS))
-        results = pool(delayed(checked)(KINDS[kind], rows, seed) for seed in range(tables))
+        seeds = range(FIRST_SEED, FIRST_SEED + tables)
+        results = pool(delayed(checked)(KINDS[kind], rows, seed) for seed in seeds)
     losses = pd.DataFrame(fits).mean()
     single = losses[list(SINGLES)].min()
     margin = 0.02 * losses["guess"] if "guess" in losses else 0.01 * single

@@ -12,6 +12,8 @@ from parity.evaluation.predictions import Predicted, Predictions
 from parity.results.check import Difference
 from python_impl.arrays import Floats, Integers
 
+_DEVIATIONS = 3  # by which steady models' folds may differ by chance
+
 
 class Gain(NamedTuple):
     mean: float
@@ -108,16 +110,12 @@ class Pairing:
         return abs(2 * float(np.average(dips, weights=self.table.weights)))
 
     def _variance_from_rows(self, apart: Floats) -> float:
-        """Of the mean within one repeat."""
+        """Of the mean, in which each row counts with its own mean over the repeats."""
         assert self.units is not None
-        variances = []
-        for repeat in np.unique(self.table.repeats):
-            at = self.table.repeats == repeat
-            shares = self.table.weights[at] / self.table.weights[at].sum()
-            unit = np.unique(self.units[at], return_inverse=True)[1]
-            by_unit = np.bincount(unit, shares * (apart[at] - shares @ apart[at]))
-            variances.append((by_unit**2).sum() * len(by_unit) / max(1, len(by_unit) - 1))
-        return float(np.mean(variances))
+        shares = self.table.weights / self.table.weights.sum()
+        unit = np.unique(self.units, return_inverse=True)[1]
+        by_unit = np.bincount(unit, shares * (apart - shares @ apart))
+        return float((by_unit**2).sum() * len(by_unit) / max(1, len(by_unit) - 1))
 
     def _variance_from_fits(self, apart: Floats, from_rows: float) -> float:
         """How far the true gain varies from one fold's models to another's.
@@ -137,6 +135,7 @@ class Pairing:
             for parts in (table.folds, self.units * repeats + table.repeats)
         )
         # The steadier each row's own difference is, the likelier an excess is mere chance.
-        steadiness = 1 - alone / from_rows if from_rows else 1
-        chance = alone * (1 + steadiness * np.sqrt(2 / max(1, folds - repeats)))
+        in_one_repeat = from_rows + alone * (1 - 1 / repeats) ** 2
+        steadiness = 1 - alone / in_one_repeat if in_one_repeat else 1
+        chance = alone * (1 + _DEVIATIONS * steadiness * np.sqrt(2 / max(1, folds - repeats)))
         return float(max(0, together - max(0, chance)))
