@@ -48,7 +48,7 @@ def library_forests(trees: int, for_classes: bool, jobs: int = 1) -> Iterator[An
 def seconds_a_fold(model: Any, X: Any, y: Any, fold_of: Any) -> float:
     parts = [(X[fold_of != k], y[fold_of != k], X[fold_of == k]) for k in range(FOLDS)]
     model.fit(X[:50], (np.arange(50) % 2).astype(y.dtype)).predict(X[:5])  # loads the code
-    return seconds(lambda: [model.fit(a, b).predict(new) for a, b, new in parts]) / FOLDS
+    return seconds(lambda: [model.fit(a, b).predict(new) for a, b, new in parts], 2) / FOLDS
 
 
 def in_r(table: pd.DataFrame, trees: int) -> list[float]:

@@ -29,10 +29,8 @@ def _insertion_sort(values: Floats, tags: Integers, low: int, high: int) -> None
     for i in range(low + 1, high + 1):
         value, tag = values[np.uint32(i)], tags[np.uint32(i)]
         while i > low and values[np.uint32(i - 1)] > value:
-            values[np.uint32(i)], tags[np.uint32(i)] = (
-                values[np.uint32(i - 1)],
-                tags[np.uint32(i - 1)],
-            )
+            values[np.uint32(i)] = values[np.uint32(i - 1)]
+            tags[np.uint32(i)] = tags[np.uint32(i - 1)]
             i -= 1
         values[np.uint32(i)], tags[np.uint32(i)] = value, tag
 

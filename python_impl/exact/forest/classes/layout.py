@@ -6,10 +6,10 @@ import numpy as np
 
 from python_impl.arrays import Array, Floats, Integers
 from python_impl.encoding import MAX_LEVELS
-from python_impl.exact.compiled import kernel, low_half, wide
+from python_impl.exact.compiled import kernel, wide
 from python_impl.exact.forest.growing import Settings
 from python_impl.exact.forest.leads import Leads, make_leads
-from python_impl.exact.forest.ordering import Ordering, make_ordering, order_by_rank
+from python_impl.exact.forest.ordering import Ordering, make_ordering
 from python_impl.exact.forest.sampling import most_draws_of_a_row
 from python_impl.exact.forest.table import COARSE_BINS, MAX_COUNTED_VALUES, Table, index_table
 from python_impl.exact.quicksort import make_stack
@@ -88,16 +88,6 @@ def between(low: int, high: int) -> int:
 @kernel
 def weight_of(case: int, weights: Floats) -> float:
     return float(weights[class_of(case), np.uint32(count_of(case))])
-
-
-@kernel
-def line_up(data: Training, work: Workspace, cases: Integers, feature: int) -> None:
-    """Fill `coded_cases`, and find their order."""
-    places = data.table.places[feature]
-    for i in range(len(cases)):
-        work.ordering.ranks[i] = place = places[low_half(cases[i])]
-        work.coded_cases[i] = cases[i] >> 32 << 32 | place >> 32
-    order_by_rank(len(cases), work.ordering)
 
 
 def make_training(

@@ -11,12 +11,22 @@ from python_impl.exact.forest.classes.layout import (
     Workspace,
     between,
     class_of,
-    line_up,
     weight_of,
 )
 from python_impl.exact.forest.leads import NO_WINNER, Lead, offer, settle
+from python_impl.exact.forest.ordering import order_by_rank
 
 _LEAST_WEIGHT = float(np.float32(1e-5))  # on each side
+
+
+@kernel
+def line_up(data: Training, work: Workspace, cases: Integers, feature: int) -> None:
+    """Fill `coded_cases`, and find their order."""
+    places = data.table.places[feature]
+    for i in range(len(cases)):
+        work.ordering.ranks[i] = place = places[low_half(cases[i])]
+        work.coded_cases[i] = cases[i] >> 32 << 32 | place >> 32
+    order_by_rank(len(cases), work.ordering)
 
 
 @entry

@@ -15,7 +15,6 @@ from python_impl.exact.forest.classes.layout import (
     between,
     class_of,
     count_of,
-    line_up,
 )
 from python_impl.exact.forest.classes.narrowing import (
     all_but_lowest,
@@ -23,6 +22,7 @@ from python_impl.exact.forest.classes.narrowing import (
     draws_in,
     in_promising_bins,
 )
+from python_impl.exact.forest.classes.scan_as_r import line_up
 from python_impl.exact.forest.leads import NO_WINNER, Lead, has_near_tie, offer, settle
 from python_impl.exact.forest.table import MAX_COUNTED_VALUES, is_worth_counting, value_count
 

@@ -30,7 +30,8 @@ def _search(
 ) -> Split:
     best, weight = Split(0.0, NO_FEATURE, 0, True), 0.0  # real scores are positive
     for class_ in range(len(totals)):
-        work.draws[class_], weight = totals[class_] + 0.5, weight + totals[class_]
+        work.draws[class_] = totals[class_] + 0.5  # the nearest whole number
+        weight += totals[class_]
     for tried in range(data.mtry):
         feature = next_feature(stream, work.pool, tried)
         if not data.table.levels[feature]:
