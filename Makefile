@@ -4,7 +4,7 @@ BIN := .venv/bin
 # rpy2 builds without an R only in this mode.
 export RPY2_CFFI_MODE := ABI
 
-.PHONY: demo test lint browser-test wheel-test bench r
+.PHONY: demo test lint browser-test published-test wheel-test bench r
 
 demo: r
 	$(BIN)/parity demo
@@ -21,6 +21,9 @@ lint: .venv/installed
 # Needs chromium on the PATH.
 browser-test: r
 	PARITY_REQUIRE_R=1 $(BIN)/pytest -m browser
+
+published-test: .venv/installed
+	$(BIN)/pytest -m published
 
 wheel-test: r
 	PYTHON=$(PYTHON) sh tests/check_wheel.sh

@@ -16,6 +16,7 @@ from tests.support import ROOT, real_table, run_r
 SCRIPTS = ["penguins", "concrete", "credit", "sonar", "house_votes"]
 
 
+@pytest.mark.published
 def test_ames():
     script = ROOT / "examples" / "ames.py"
     printed = subprocess.check_output(
@@ -31,6 +32,7 @@ def test_ames():
     assert not printed.startswith("Stacking helps")
 
 
+@pytest.mark.published
 def test_titanics_out_of_fold_accuracies():
     passengers = pd.read_csv(real_table("titanic/train.csv"))
     stack = titanic.published_stack().fit(titanic.features(passengers), passengers["Survived"])
