@@ -72,7 +72,7 @@ def assert_answers_or_refuses(cli, command, examples, mores):
 def test_check(cli):
     quick = ["--folds=2", "--repeats=1", "--jobs=1"]
     mores = [[], [], ["--group=x"], ["--time=x"], ["--metric=auc"], ["--categorical=x"]]
-    assert_answers_or_refuses(cli, "check", 80, [quick + more for more in mores])
+    assert_answers_or_refuses(cli, "check", 150, [quick + more for more in mores])
 
 
 def test_replay(cli):

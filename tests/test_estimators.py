@@ -128,12 +128,13 @@ parity.RForestClassifier
 class Counter:
     def __init__(self):
         self.n = 3
-print(Counter().n, parity.RRandom(1).runif(1).round(7)[0], numba.config.DISABLE_JIT)"""
+forest = parity.RForestClassifier(9, random_state=1).fit([[0], [1]] * 9, [0, 1] * 9)
+print(Counter().n, forest.oob_score_, numba.config.DISABLE_JIT)"""
     environment = os.environ | {"NUMBA_DISABLE_JIT": disabled}
     if disabled == "1":  # with nothing compiled yet
         environment["NUMBA_CACHE_DIR"] = str(tmp_path)
     printed = subprocess.check_output([sys.executable, "-c", program], text=True, env=environment)
-    assert printed.split() == ["3", "0.2655087", disabled]
+    assert printed.split() == ["3", "1.0", disabled]
 
 
 def test_a_fit_can_be_interrupted():
