@@ -1,0 +1,96 @@
+"""The intervals, and the rule that turns them into verdicts."""
+
+import numpy as np
+import pytest
+
+from parity.checking.verdict import Finding, decide, growth_to_settle
+from parity.evaluation.intervals import Gain, Pairing
+from parity.evaluation.metrics import METRICS, mean_cost
+from parity.evaluation.predictions import Predicted, Predictions
+
+
+def test_the_error_is_nadeau_and_bengios_from_rows_groups_or_folds_and_has_a_floor():
+    errors, rows = np.random.default_rng(0).exponential(size=60), np.arange(60)
+    models = {"none": 0 * errors, "some": errors, "guess": 0 * errors + 0.6}
+    made = {name: Predicted(values) for name, values in models.items()}
+    table = Predictions(rows, rows * 0, rows // 20, np.zeros(60), np.ones(60), made)
+    for units, count in [(rows, 60), (rows // 4, 15), (None, 3)]:
+        paired = Pairing(table, METRICS["mae"], "guess", 0.5, units)
+        variance = errors.reshape(count, -1).mean(axis=1).var(ddof=1) * 3 / count
+        expected = (errors.mean(), np.sqrt((1 / 3 + 0.5) * variance), count - 1)
+        assert paired.gain("none", "some")[:3] == pytest.approx(expected)
+    assert paired.gain("some", "some").reach(0.025) == pytest.approx(4.30265 * 0.6 / 60)
+
+
+def test_models_that_hang_on_their_training_rows_widen_the_error():
+    random, rows = np.random.default_rng(0), np.arange(300)
+    order = np.concatenate([random.permutation(rows) for _ in range(3)])
+    folds, own = np.arange(900) // 30, 9 + random.normal(size=300)[order]
+    shifts = random.normal(0, 0.2, 30)  # no larger than what 30 rows make by chance
+
+    def error(losses):
+        made = {"none": Predicted(0 * own), "some": Predicted(losses)}
+        table = Predictions(order, folds // 10, folds, 0 * own, 0 * own + 1, made)
+        return Pairing(table, METRICS["mae"], "none", 1 / 9, order).gain("none", "some").error
+
+    from_rows = (1 / 30 + 1 / 9) * 10 * own.var() / 300
+    assert error(own) ** 2 == pytest.approx(from_rows, rel=0.01)
+    assert error(own + shifts[folds]) ** 2 == pytest.approx(from_rows + shifts.var(), rel=0.15)
+
+
+@pytest.mark.parametrize(("signal", "least", "most"), [(1, 0, 0.025), (5, 0.8, 1)])
+def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_gain(
+    signal, least, most
+):
+    """The second model adds a direction whose true weight is `signal` standard errors."""
+    random, folds, helps = np.random.default_rng(0), np.arange(900) // 30, []
+    for _ in range(200):
+        rows = np.concatenate([random.permutation(300) for _ in range(3)])
+        added, noise = random.normal(size=(2, 300))[:, rows]
+        real = noise + signal / np.sqrt(270) * added
+        sums = [np.bincount(folds, added * other) for other in (real, added)]
+        weights = np.divide(*(own[:10].sum() - own for own in sums)).clip(0, 1)
+        made = {"one": Predicted(0 * real), "blend": Predicted(weights[folds] * added)}
+        table = Predictions(rows, folds // 10, folds, real, np.ones(900), made)
+        gain = Pairing(table, METRICS["rmse"], "one", 1 / 9, rows).gain("blend", "one", True)
+        helps.append(gain.difference().low > 0)
+        assert gain.difference().low < gain.mean
+    assert least <= np.mean(helps) <= most
+
+
+@pytest.mark.parametrize(
+    ("mean", "verdict"),
+    [(0.021, "helps"), (-0.021, "hurts"), (-0.019, "no-gain"), (0.001, "inconclusive")],
+)
+def test_the_verdict_rule(mean, verdict):
+    found = decide({"first": Gain(0.1, 0.01, 999), "second": Gain(mean, 0.01, 999)}, 0.02)
+    assert (found.verdict, found.against) == (verdict, "second")
+
+
+def test_an_open_verdict_quotes_the_comparison_that_is_open():
+    found = decide({"clear": Gain(0.05, 0.01, 999), "open": Gain(0.1, 0.1, 999)}, 0.02)
+    assert (found.verdict, found.against) == ("inconclusive", "open")
+
+
+def test_no_size_is_promised_where_the_margin_is_only_rounding():
+    level = Gain(-1e-16, 1e-17, 199, floor=0.01)
+    assert growth_to_settle(Finding("inconclusive", "lm", {"lm": level}), 1e-17) is None
+
+
+def test_fewer_false_alarms_settle_nothing_while_one_miss_would_cost_more():
+    rows, real = np.arange(200), np.arange(200) % 2
+    labels = {"bold": real, "wary": real | (rows % 17 == 0) | (rows % 17 == 1), "guess": real | 1}
+    made = {name: Predicted(own * 1.0) for name, own in labels.items()}
+    table = Predictions(rows, 0 * rows, rows // 20, real, np.ones(200), made)
+    gain = Pairing(table, mean_cost(20), "guess", 1 / 9, rows).gain("bold", "wary")
+    assert gain.mean == pytest.approx(0.06)
+    assert gain.difference().low < -0.1
+
+
+def test_the_size_that_would_settle_it_does_so_four_times_in_five():
+    random, now = np.random.default_rng(0), Gain(0.012, 0.015, 999)
+    growth = growth_to_settle(Finding("inconclusive", "one", {"one": now}), 0.02)
+    error = now.error / np.sqrt(growth)
+    later = random.normal(random.normal(now.mean, now.error, 2000), error)
+    verdicts = [decide({"one": Gain(mean, error, 999)}, 0.02).verdict for mean in later]
+    assert verdicts.count("inconclusive") / 2000 == pytest.approx(0.2, abs=0.03)
