@@ -92,7 +92,7 @@ def growth_to_settle(finding: Finding, margin: float) -> float | None:
     """How many times the data it takes to get an answer four times in five, allowing for how
     little is known of the gain now."""
     gain, growths = finding.gains[finding.against], np.geomspace(1.5, 1e4, 200)
-    spread = gain.error * np.sqrt(1 + 1 / growths) + 1e-9 * gain.floor
+    spread = gain.error * np.sqrt(1 + 1 / growths) + 1e-9 * gain.floor  # never 0
     above = gain.reach(0.025, growths)
     below = margin - gain.reach(0.05 / len(finding.gains), growths)
     unsettled = ndtr((above - gain.mean) / spread) - ndtr((below - gain.mean) / spread)

@@ -75,7 +75,8 @@ def quicksort(values: Floats, tags: Integers, stack: Integers, needed: int) -> N
     while True:
         short = high - low < 11
         if low >= needed or (short and (low > 0 or high <= low)):
-            _insertion_sort(values, tags, low, high if low < needed else low)
+            if low < needed:
+                _insertion_sort(values, tags, low, high)
             if waiting == 0:
                 return
             waiting -= 2

@@ -54,6 +54,7 @@ def _tally(ballot: Ballot, row: int) -> None:
     for class_ in range(len(ballot.scores)):
         score = _score(ballot, row, class_)
         draws += score >= best
+        # The first and the last class at the top, found without a branch.
         first = max(first, (class_ - _TIED) * (score > best) + _TIED)
         last = max(last, class_ * (score >= best))
         best = score if score > best else best

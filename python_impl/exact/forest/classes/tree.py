@@ -28,10 +28,10 @@ def _is_leaf(cases: Integers, totals: Floats, nodesize: int) -> bool:
 def _search(
     stream: Array, data: Training, work: Workspace, cases: Integers, totals: Floats
 ) -> Split:
-    best, weight = Split(0.0, NO_FEATURE, 0, True), 0.0  # real scores are positive
+    best = Split(0.0, NO_FEATURE, 0, True)  # real scores are positive
+    weight = squares_and_sum(totals)[1]
     for class_ in range(len(totals)):
         work.draws[class_] = totals[class_] + 0.5  # the nearest whole number
-        weight += totals[class_]
     for tried in range(data.mtry):
         feature = next_feature(stream, work.pool, tried)
         if not data.table.levels[feature]:
