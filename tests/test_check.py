@@ -15,7 +15,8 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import parity
-from benchmarks.verdicts import NO_GAIN, bend, checked
+from benchmarks.kinds import SIMULATED, bend
+from benchmarks.verdicts import checked
 from tests.support import MIXED, QUICK, make_table, real_table, run_parity
 
 ONCE = {"repeats": 1, "jobs": 1, **QUICK}
@@ -41,10 +42,12 @@ def test_check_and_compare_fit_the_same_forests_on_the_same_folds(r, classes, me
         assert models[model].folds == pytest.approx([getattr(f, metric) for f in in_r[arm].folds])
 
 
-@pytest.mark.parametrize("kind", NO_GAIN)
+@pytest.mark.parametrize(
+    "kind", ["pure noise", "linear", "rare positives", "groups", "time order", "interaction"]
+)
 def test_it_rarely_says_helps_where_there_is_no_gain(kind):
     results = [
-        checked(NO_GAIN[kind], 200, seed, trees=25, repeats=1, folds=5) for seed in range(10)
+        checked(SIMULATED[kind], 200, seed, trees=25, repeats=1, folds=5) for seed in range(10)
     ]
     assert [verdict for result in results for verdict in result.verdicts.values()].count(
         "helps"
