@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 
 from parity.checking.verdict import Finding, decide, growth_to_settle
+from parity.evaluation.ceiling import blend_ceiling
 from parity.evaluation.intervals import Gain, Pairing
-from parity.evaluation.metrics import METRICS, mean_cost
+from parity.evaluation.metrics import METRICS, Scored, mean_cost
 from parity.evaluation.predictions import Predicted, Predictions
+
+
+def repeated_folds(random):
+    """Each entry's row and fold, for 300 rows in three repeats of ten folds."""
+    return np.concatenate([random.permutation(300) for _ in range(3)]), np.arange(900) // 30
 
 
 def test_the_error_is_nadeau_and_bengios_from_rows_groups_or_folds_and_has_a_floor():
@@ -23,9 +29,9 @@ def test_the_error_is_nadeau_and_bengios_from_rows_groups_or_folds_and_has_a_flo
 
 
 def test_models_that_hang_on_their_training_rows_widen_the_error():
-    random, rows = np.random.default_rng(0), np.arange(300)
-    order = np.concatenate([random.permutation(rows) for _ in range(3)])
-    folds, own = np.arange(900) // 30, 9 + random.normal(size=300)[order]
+    random = np.random.default_rng(0)
+    order, folds = repeated_folds(random)
+    own = 9 + random.normal(size=300)[order]
     shifts = random.normal(0, 0.2, 30)  # no larger than what 30 rows make by chance
 
     def error(losses):
@@ -35,17 +41,39 @@ def test_models_that_hang_on_their_training_rows_widen_the_error():
 
     from_rows = (1 / 30 + 1 / 9) * 10 * own.var() / 300
     assert error(own) ** 2 == pytest.approx(from_rows, rel=0.01)
-    assert error(own + shifts[folds]) ** 2 == pytest.approx(from_rows + shifts.var(), rel=0.15)
+    assert error(own + shifts[folds]) ** 2 == pytest.approx(from_rows + 3 * shifts.var(), rel=0.15)
 
 
-@pytest.mark.parametrize(("signal", "least", "most"), [(1, 0, 0.025), (5, 0.8, 1)])
-def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_gain(
-    signal, least, most
+@pytest.mark.parametrize("metric", ["brier", "log-loss"])
+@pytest.mark.parametrize(("unsteadiness", "least", "most"), [(0, 0, 0.1), (0.1, 0.9, 1)])
+def test_folds_that_differ_in_boldness_widen_the_error_and_mere_jitter_does_not(
+    metric, unsteadiness, least, most
 ):
-    """The second model adds a direction whose true weight is `signal` standard errors."""
-    random, folds, helps = np.random.default_rng(0), np.arange(900) // 30, []
-    for _ in range(200):
-        rows = np.concatenate([random.permutation(300) for _ in range(3)])
+    random, widened = np.random.default_rng(0), []
+    for _ in range(30):
+        rows, folds = repeated_folds(random)
+        leads = random.choice([-0.3, 0.3], 300)
+        real = (random.random(300) < 0.5 + leads)[rows].astype(int)
+        boldness = {"steady": 0.5, "other": random.normal(0.5, unsteadiness, 30)[folds]}
+        shares = {
+            name: 0.5 + own * leads[rows] + random.normal(0, 0.04, 900)
+            for name, own in boldness.items()
+        }
+        made = {name: Predicted(own.round(), np.c_[1 - own, own]) for name, own in shares.items()}
+        table = Predictions(rows, folds // 10, folds, real, np.ones(900), made)
+        gain = Pairing(table, METRICS[metric], "steady", 1 / 9, rows).gain("other", "steady")
+        ours, theirs = (METRICS[metric].by_row(Scored(real, own, None)) for own in made.values())
+        from_rows = (1 / 30 + 1 / 9) * 10 * np.bincount(rows, (ours - theirs) / 3).var() / 300
+        widened.append(gain.error**2 > 1.25 * from_rows)
+    assert least <= np.mean(widened) <= most
+
+
+def blend_intervals(signal):
+    """The second model adds a direction whose true weight is `signal` standard errors. The bounds
+    are in units of what learning that weight costs, so the true gain is about signal² - 1."""
+    random, bounds = np.random.default_rng(0), []
+    for _ in range(300):
+        rows, folds = repeated_folds(random)
         added, noise = random.normal(size=(2, 300))[:, rows]
         real = noise + signal / np.sqrt(270) * added
         sums = [np.bincount(folds, added * other) for other in (real, added)]
@@ -53,9 +81,49 @@ def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_
         made = {"one": Predicted(0 * real), "blend": Predicted(weights[folds] * added)}
         table = Predictions(rows, folds // 10, folds, real, np.ones(900), made)
         gain = Pairing(table, METRICS["rmse"], "one", 1 / 9, rows).gain("blend", "one", True)
-        helps.append(gain.difference().low > 0)
-        assert gain.difference().low < gain.mean
-    assert least <= np.mean(helps) <= most
+        bounds.append([gain.difference(2).low, gain.difference(2).adjusted_high])
+    return 2 * 270 * np.array(bounds).T
+
+
+def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_gain():
+    # A weight that cannot fall under 0 breaks even at 0.84.
+    assert np.mean(blend_intervals(0.84)[0] > 0) <= 0.025
+
+
+def test_a_blend_with_a_small_gain_is_often_said_to_help_and_seldom_to_gain_less():
+    low, high = blend_intervals(3)
+    assert np.mean(low > 0) >= 0.4
+    assert np.mean(high < 3**2 - 1) <= 0.05
+
+
+@pytest.mark.parametrize("metric", ["rmse", "r2"])
+@pytest.mark.parametrize("strays", [(0.3, 0.3), (0.2, 0.3, 0.4), (0.3, 0.3, 3)])
+def test_the_ceiling_is_a_little_above_what_the_best_weights_truly_gain(metric, strays):
+    """Models that stray independently are best weighted by their precisions."""
+    random, rows = np.random.default_rng(0), np.arange(20_000)
+    made = {own: Predicted(random.normal(0, strays[own], len(rows))) for own in range(len(strays))}
+    table = Predictions(
+        rows, 0 * rows, rows // 2000, random.normal(size=len(rows)), 0 * rows + 1, made
+    )
+    alone, blended = 1 + strays[0] ** 2, 1 + 1 / sum(own**-2 for own in strays)
+    gain = alone**0.5 - blended**0.5 if metric == "rmse" else alone - blended
+    ceiling = blend_ceiling(Pairing(table, METRICS[metric], 0, 1 / 9, rows), list(made))
+    assert gain < ceiling < 2 * gain
+
+
+def test_a_ceiling_under_the_margin_settles_it_unless_the_rows_are_too_few():
+    wide = Gain(0.005, 0.02, 999, ceiling=0.015)
+    found = decide({"one": wide}, 0.02)
+    assert (found.verdict, found.differences["one"].adjusted_high) == ("no-gain", 0.015)
+    assert decide({"one": wide._replace(floor=0.01)}, 0.02).verdict == "inconclusive"
+
+
+def test_in_time_order_a_blend_gets_the_plain_interval():
+    real, added = np.random.default_rng(0).normal(size=(2, 300))
+    rows, made = np.arange(300), {"one": Predicted(0 * real), "blend": Predicted(0.5 * added)}
+    table = Predictions(rows, 0 * rows, rows // 30, real + added, np.ones(300), made)
+    paired = Pairing(table, METRICS["rmse"], "one", 0.1, None)
+    assert paired.gain("blend", "one", True) == paired.gain("blend", "one")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +148,7 @@ def test_no_size_is_promised_where_the_margin_is_only_rounding():
 def test_fewer_false_alarms_settle_nothing_while_one_miss_would_cost_more():
     rows, real = np.arange(200), np.arange(200) % 2
     labels = {"bold": real, "wary": real | (rows % 17 == 0) | (rows % 17 == 1), "guess": real | 1}
-    made = {name: Predicted(own * 1.0) for name, own in labels.items()}
+    made = {name: Predicted(own * 1.0, np.eye(2)[own]) for name, own in labels.items()}
     table = Predictions(rows, 0 * rows, rows // 20, real, np.ones(200), made)
     gain = Pairing(table, mean_cost(20), "guess", 1 / 9, rows).gain("bold", "wary")
     assert gain.mean == pytest.approx(0.06)

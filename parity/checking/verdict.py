@@ -7,6 +7,7 @@ from scipy.special import ndtr
 
 from parity.checking.plan import BLEND, GUESS, STACK
 from parity.errors import InputError
+from parity.evaluation.ceiling import blend_ceiling
 from parity.evaluation.intervals import Gain, Pairing
 from parity.results.check import Difference, Verdict
 
@@ -57,6 +58,8 @@ def rule(paired: Pairing, singles: list[str], margin: float | None, usual_margin
     best = max(by_cost, key=merits.__getitem__)
     use = next(name for name in by_cost if merits[name] >= merits[best] - margin / 2)
 
+    ceiling = blend_ceiling(paired, by_cost[:-2])
+    gains[BLEND][by_cost[0]] = gains[BLEND][by_cost[0]]._replace(ceiling=ceiling)
     findings, caveats = {name: decide(own, margin) for name, own in gains.items()}, []
     if _say_one_class_only(paired, by_cost):
         findings = {n: Finding("inconclusive", by_cost[0], own) for n, own in gains.items()}
@@ -94,7 +97,8 @@ def growth_to_settle(finding: Finding, margin: float) -> float | None:
     gain, growths = finding.gains[finding.against], np.geomspace(1.5, 1e4, 200)
     spread = gain.error * np.sqrt(1 + 1 / growths) + 1e-9 * gain.floor  # never 0
     above = gain.reach(0.025, growths)
-    below = margin - gain.reach(0.05 / len(finding.gains), growths)
+    above = np.where(2 * gain.step > above, above / 2, above)  # where its lower bound is 0
+    below = margin - gain.reach(0.05 / len(finding.gains), growths) - gain.missed / growths
     unsettled = ndtr((above - gain.mean) / spread) - ndtr((below - gain.mean) / spread)
     # The chance can dip before it rises, so take the size from which it stays high enough.
     is_enough = np.logical_and.accumulate((unsettled <= 1 - _POWER)[::-1])[::-1]

@@ -9,10 +9,13 @@ from scipy.special import stdtrit
 
 from parity.evaluation.metrics import Metric, Scored
 from parity.evaluation.predictions import Predicted, Predictions
+from parity.evaluation.unsteadiness import shared_shift, without_noise
 from parity.results.check import Difference
-from python_impl.arrays import Floats, Integers
+from python_impl.arrays import Array, Floats, Integers
 
-_DEVIATIONS = 3  # by which steady models' folds may differ by chance
+# Both were chosen by simulation, so that under 5% of the verdicts are wrong.
+_TABLE_TO_FOLD = 3  # how much more a gain varies from table to table than from fold to fold
+_MISSED_STEPS = 1.5  # times what it costs a blend to learn its weights
 
 
 class Gain(NamedTuple):
@@ -21,6 +24,8 @@ class Gain(NamedTuple):
     freedom: int
     step: float = 0.0  # for a blend under squared error: its mean squared distance from the rival
     floor: float = 0.0  # for the error: equal predictions on a few rows must settle nothing
+    missed: float = 0.0  # what such a blend may forgo by a step that chance made too short
+    ceiling: float = np.inf  # what no weights could gain over the best single model
 
     def reach(self, tail: float, growth: Any = 1) -> Any:
         """On `growth` times the data."""
@@ -29,7 +34,10 @@ class Gain(NamedTuple):
 
     def difference(self, rivals: int = 1) -> Difference:
         reach, picked = float(self.reach(0.025)), float(self.reach(0.05 / rivals))
-        return Difference(self.mean, self._lowest(reach), self.mean + reach, self.mean + picked)
+        most = self.mean + self.missed
+        ceiling = max(self.ceiling, self.mean + self._replace(error=0).reach(0.05 / rivals))
+        adjusted = float(min(most + picked, ceiling))
+        return Difference(self.mean, self._lowest(reach), most + reach, adjusted)
 
     def _lowest(self, reach: float) -> float:
         """A blend with less to gain would take a shorter step, and so vary less. Its gain is a
@@ -37,10 +45,7 @@ class Gain(NamedTuple):
         slope = self.mean + self.step
         if not self.step or slope <= reach:
             return self.mean - reach
-        lost = (slope**2 - (slope - reach) ** 2 + max(self.error, self.floor) ** 2) / (
-            4 * self.step
-        )
-        return self.mean - min(reach, lost)
+        return self.mean - min(reach, (slope**2 - (slope - reach) ** 2) / (4 * self.step))
 
 
 @dataclass(frozen=True)
@@ -62,80 +67,82 @@ class Pairing:
             for name in self.table.models
         }
 
+    @cached_property
+    def unit_count(self) -> int:
+        return len(np.unique(self.table.rows if self.units is None else self.units))
+
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether a blend's score is one parabola in its weights. In time order, each fold has its
+        own."""
+        return self.metric.is_squared_error and self.units is not None
+
     def gain(self, ours: str, theirs: str, is_blend: bool = False) -> Gain | None:
         """By how much `ours` is better, with Nadeau and Bengio's correction for shared rows."""
         gains = (self.scores[ours] - self.scores[theirs]) * (-1 if self.metric.is_loss else 1)
-        repeats, per_repeat = self.table.repeats[-1] + 1, len(gains) // (self.table.repeats[-1] + 1)
         gains = gains[~np.isnan(gains)]
-        units = len(np.unique(self.table.rows if self.units is None else self.units))
         own, other = self.table.models[ours], self.table.models[theirs]
-        if self.metric.by_row and self.units is not None:
-            apart = self._differences(own, other)
-            freedom = units - 1
-            variance = per_repeat * self._variance_from_rows(apart)
-            # Another table would move the models at least as far as another fold does.
-            unsteadiness = self._variance_from_fits(apart, variance)
-        else:
-            # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
-            freedom = len(gains) // repeats - 1
-            variance, unsteadiness = gains.var(ddof=1) if len(gains) > 1 else 0, 0
+        by_rows = self.metric.by_row and self.units is not None
+        # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
+        freedom = (self.unit_count if by_rows else len(gains) // (self.table.repeats[-1] + 1)) - 1
         if freedom < 1 or not len(gains):
             return None
-        error = np.sqrt((1 / len(gains) + self.test_to_train) * variance + unsteadiness)
         guess = np.nanmean(self.scores[self.guess])
-        floor = max(abs(guess if self.metric.is_loss else 1 - guess), self.metric.worst_row) / units
-        step = self._distance(own, other) if is_blend and self.metric.is_squared_error else 0.0
-        return Gain(float(gains.mean()), float(error), int(freedom), step, float(floor))
+        worst = max(abs(guess if self.metric.is_loss else 1 - guess), self.metric.worst_row)
+        gain = Gain(float(gains.mean()), 0, int(freedom), floor=float(worst / self.unit_count))
+        if not by_rows:
+            variance = (1 / len(gains) + self.test_to_train) * gains.var(ddof=1)
+            return gain._replace(error=float(np.sqrt(variance)))
 
-    def _differences(self, own: Predicted, other: Predicted) -> Floats:
-        """By entry, in the metric's own units."""
-        table, metric = self.table, self.metric
-        assert metric.by_row
-        sides = [Scored(table.real, made, table.weights) for made in (own, other)]
-        ours, theirs = map(metric.by_row, sides)
-        # A root, say, scales small differences by its slope.
-        middle = sides[0].mean(ours + theirs) / 2
+        rate = self.rate(own, other)
+        variance = rate**2 * self.variance(self.by_row(own) - self.by_row(other))
+        unsteadiness = rate**2 * self._unsteadiness(own, other)
+        # A blend's folds differ mostly by its weights, which `Gain` allows for.
+        unsteadiness *= 1 if is_blend else _TABLE_TO_FOLD
+        gain = gain._replace(error=float(np.sqrt(variance + unsteadiness)))
+        if is_blend and self.is_quadratic and (step := self.mean(rate * self.distance(own, other))):
+            return gain._replace(step=abs(step), missed=_MISSED_STEPS * variance / abs(4 * step))
+        return gain
+
+    def by_row(self, made: Predicted, real: Array | None = None) -> Floats:
+        assert self.metric.by_row
+        real = self.table.real if real is None else real
+        return self.metric.by_row(Scored(real, made, self.table.weights))
+
+    def rate(self, *near: Predicted) -> float:
+        """The loss, in the metric's own units, for each unit of `by_row`: a root's slope, say."""
+        rows, finish = Scored(self.table.real, near[0], self.table.weights), self.metric.finish
+        middle = float(np.mean([self.mean(self.by_row(made)) for made in near]))
         step = 1e-6 * abs(middle) or 1e-300
-        slope = (metric.finish(middle + step, sides[0]) - metric.finish(middle, sides[0])) / step
-        return np.asarray(slope * (ours - theirs))
+        slope = (finish(middle + step, rows) - finish(middle, rows)) / step
+        return slope if self.metric.is_loss else -slope
 
-    def _distance(self, own: Predicted, other: Predicted) -> float:
-        """Midway between two predictions, the squared error is under their mean by a quarter of
-        their squared distance."""
+    def distance(self, own: Predicted, other: Predicted) -> Floats:
+        """Squared, by entry. Midway between two predictions, the squared error is under their mean
+        by a quarter of it."""
         shares = own.probabilities
         if shares is not None and other.probabilities is not None:
             shares = (shares + other.probabilities) / 2
         midway = Predicted((own.values + other.values) / 2, shares)
-        dips = self._differences(own, midway) + self._differences(other, midway)
-        return abs(2 * float(np.average(dips, weights=self.table.weights)))
+        return 2 * (self.by_row(own) + self.by_row(other) - 2 * self.by_row(midway))
 
-    def _variance_from_rows(self, apart: Floats) -> float:
-        """Of the mean, in which each row counts with its own mean over the repeats."""
+    def mean(self, values: Floats) -> float:
+        return float(np.average(values, weights=self.table.weights))
+
+    def variance(self, values: Floats) -> float:
+        """Of their mean, in which each row counts with its own mean over the repeats."""
         assert self.units is not None
-        shares = self.table.weights / self.table.weights.sum()
-        unit = np.unique(self.units, return_inverse=True)[1]
-        by_unit = np.bincount(unit, shares * (apart - shares @ apart))
-        return float((by_unit**2).sum() * len(by_unit) / max(1, len(by_unit) - 1))
+        shares, units = self.table.weights / self.table.weights.sum(), self.unit_count
+        by_unit = np.bincount(self.units, shares * (values - shares @ values))
+        repeats, folds = self.table.repeats[-1] + 1, self.table.folds[-1] + 1
+        correction = (1 + folds * self.test_to_train) / repeats
+        return float(correction * (by_unit**2).sum() * units / (units - 1))
 
-    def _variance_from_fits(self, apart: Floats, from_rows: float) -> float:
-        """How far the true gain varies from one fold's models to another's.
+    def _unsteadiness(self, own: Predicted, other: Predicted) -> float:
+        """From fold to fold. Among the real targets' noise, only a gross one would show."""
 
-        It shows as a shift that all the units of a fold share. Repeats take out what is each row's
-        own, which would drown it.
-        """
+        def under(real: Array) -> Floats:
+            return self.by_row(own, real) - self.by_row(other, real)
+
         assert self.units is not None
-        table, repeats, folds = self.table, self.table.repeats[-1] + 1, self.table.folds[-1] + 1
-        usual = np.average(apart, weights=table.weights, keepdims=True)
-        if repeats > 1:
-            usual = np.bincount(table.rows, apart)[table.rows] / np.bincount(table.rows)[table.rows]
-        shares = table.weights / np.bincount(table.folds, table.weights)[table.folds]
-        shifts = shares * (apart - usual)
-        together, alone = (
-            (np.bincount(parts, shifts) ** 2).sum() / folds * (repeats / max(1, repeats - 1)) ** 2
-            for parts in (table.folds, self.units * repeats + table.repeats)
-        )
-        # The steadier each row's own difference is, the likelier an excess is mere chance.
-        in_one_repeat = from_rows + alone * (1 - 1 / repeats) ** 2
-        steadiness = 1 - alone / in_one_repeat if in_one_repeat else 1
-        chance = alone * (1 + _DEVIATIONS * steadiness * np.sqrt(2 / max(1, folds - repeats)))
-        return float(max(0, together - max(0, chance)))
+        return shared_shift(without_noise(under, self.table, [own, other]), self.table, self.units)
