@@ -214,6 +214,19 @@ def test_numbers_and_moments_mean_the_same_whatever_their_dtype_in_new_rows():
     assert_allclose(model.predict(at_midnight), at_midnight["y"], atol=1e-6)
 
 
+@pytest.mark.parametrize("dtype", [int, float])
+@pytest.mark.parametrize(
+    "term", ["factor(g)", "factor(g, levels = c(5, 1e5, 3e5))", "I(g %in% c(1e5, 7))"]
+)
+def test_round_numbers_as_levels_have_rs_names(r, dtype, term):
+    table = pd.DataFrame({"g": np.resize([5, 100_000, 300_000], 12), "y": np.arange(12.0)})
+    table.astype({"g": dtype}).to_csv("t.csv", index=False)
+    run_r(r, f'write.csv(coef(lm(y ~ {term}, read.csv("t.csv"))), "said.csv")')
+    model = RGlm(f"y ~ {term}", "lm").fit(pd.read_csv("t.csv"))
+    assert model.coefficients_ == pytest.approx(pd.read_csv("said.csv", index_col=0)["x"].to_dict())
+    assert_allclose(model.predict(table), model.predict(table.astype(float)))
+
+
 def test_an_offset_that_was_an_argument_is_not_forgotten():
     table = make_rows(np.random.default_rng(0), 99, with_gaps=False)
     expected = RGlm("count ~ a + offset(log(p))", "poisson").fit(table).predict(table)

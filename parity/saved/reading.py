@@ -16,7 +16,8 @@ from parity.saved.linear import Linear
 from parity.saved.variables import Variable, variables_of
 from parity.wording import quoted, suggestion
 from python_impl.collation import in_level_order
-from python_impl.exact.formula.evaluation import UnknownFunction, label_of
+from python_impl.exact.formula.evaluation import UnknownFunction
+from python_impl.exact.formula.levels import label_of
 
 _KINDS = (
     "randomForest",

@@ -10,7 +10,8 @@ import pandas as pd
 from python_impl.arrays import Array, Floats
 from python_impl.encoding import levels_of
 from python_impl.exact.formula.contrasts import polynomial
-from python_impl.exact.formula.evaluation import Memory, as_factor, evaluate
+from python_impl.exact.formula.evaluation import Memory, evaluate
+from python_impl.exact.formula.levels import as_factor
 from python_impl.exact.formula.syntax import Expression
 from python_impl.exact.formula.terms import Term, Terms, expand
 

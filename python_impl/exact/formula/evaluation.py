@@ -2,19 +2,18 @@
 
 import inspect
 import operator
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from python_impl.encoding import as_days, as_text_levels, without_midnight
+from python_impl.encoding import as_days
 from python_impl.exact.formula import bases
-from python_impl.exact.formula.syntax import Call, Constant, Expression, Name, as_character
+from python_impl.exact.formula.levels import as_factor, label_of, named_as
+from python_impl.exact.formula.syntax import Call, Constant, Expression, Name
 
 NAMED_CONSTANTS = {"T": True, "F": False, "pi": np.pi}
 _PACKAGES = ("base::", "stats::", "splines::")
@@ -23,27 +22,6 @@ _LONGEST_RANGE = 10**6
 
 class UnknownFunction(ValueError):
     """The formula is R's, but uses something that is not ported."""
-
-
-def label_of(value: Any) -> str:
-    """What R calls it as a level."""
-    if isinstance(value, bool | np.bool_):
-        return str(value).upper()
-    if isinstance(value, pd.Timestamp):
-        return without_midnight(str(value))
-    is_number = isinstance(value, float | np.floating) or (
-        isinstance(value, Integral) and abs(int(value)) < 10**15
-    )
-    return str(as_character(float(value)) if is_number else value)
-
-
-def as_factor(column: pd.Series) -> pd.Series:
-    """With levels that are text, in R's order."""
-    if column.dtype.kind == "b":
-        column = column.astype(pd.CategoricalDtype([False, True]))
-    elif column.dtype == "category" and column.dtype.categories.dtype == "str":
-        return column
-    return as_text_levels(column, lambda values: map(label_of, values.tolist()), only_present=False)
 
 
 def _is_levelled(value: Any) -> bool:
@@ -61,7 +39,8 @@ def _numbers(value: Any) -> Any:
 def _factor(x: pd.Series, levels: Any = None, labels: Any = None, ordered: Any = None) -> Any:
     factor = as_factor(x).cat.remove_unused_categories()
     if levels is not None:
-        factor = factor.cat.set_categories([*map(label_of, np.atleast_1d(levels))])
+        known = [*map(label_of, np.atleast_1d(levels))]
+        factor = named_as(known, factor).cat.set_categories(known)
     if labels is not None:
         places, names = pd.Index([*map(label_of, np.atleast_1d(labels))]).factorize()
         if len(places) != len(factor.cat.categories):
@@ -122,7 +101,8 @@ def _if_else(test: pd.Series, yes: Any, no: Any) -> pd.Series:
 
 def _is_in(x: pd.Series, table: Any) -> pd.Series:
     known = np.atleast_1d(table)
-    return as_factor(x).isin([*map(label_of, known)]) | (x.isna() & pd.isna(known).any())
+    names = [*map(label_of, known)]
+    return named_as(names, as_factor(x)).isin(names) | (x.isna() & pd.isna(known).any())
 
 
 def _range(first: float, last: float) -> Any:
@@ -200,21 +180,12 @@ def evaluate(expression: Expression, table: pd.DataFrame, memory: Memory) -> Any
         value = _called(expression, table, memory)
     if expression in memory.levels and isinstance(value, pd.Series):
         learnt = memory.levels[expression]
-        factor = _with_integers_as(learnt.categories, as_factor(value))
+        factor = named_as(learnt.categories.tolist(), as_factor(value))
         unseen = factor.cat.categories.difference(learnt.categories, sort=False)
         return factor.cat.set_categories(learnt.categories.append(unseen), learnt.ordered)
     if getattr(value, "dtype", None) == "category":
         memory.levels[expression] = as_factor(value).dtype
     return value
-
-
-def _with_integers_as(learnt: pd.Index, factor: pd.Series) -> pd.Series:
-    """R calls the double 100000 "1e+05", as we call any such number, but not the integer."""
-    given = {*factor.cat.categories.tolist()}
-    round_ = [level for level in learnt.tolist() if re.fullmatch(r"-?\d+0000", level)]
-    names = {label_of(int(level)): level for level in round_ if level not in given}
-    names = {ours: level for ours, level in names.items() if ours not in learnt}
-    return factor.cat.rename_categories(names) if names else factor
 
 
 def _column(name: str, table: pd.DataFrame, memory: Memory) -> Any:

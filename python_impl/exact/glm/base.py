@@ -11,7 +11,8 @@ from sklearn.utils.validation import _check_sample_weight, check_consistent_leng
 
 from python_impl.arrays import Array, Floats
 from python_impl.exact.formula.design import Design, Rows
-from python_impl.exact.formula.evaluation import Memory, as_factor, evaluate
+from python_impl.exact.formula.evaluation import Memory, evaluate
+from python_impl.exact.formula.levels import as_factor
 from python_impl.exact.formula.syntax import Call, Expression, Name, names_in, parse
 from python_impl.exact.glm.families import EPSILON, FAMILIES, LINKS, checked_names
 from python_impl.exact.glm.iteration import Problem, Solution, iterate
