@@ -85,6 +85,15 @@ def test_subjects_whose_target_varies_a_little_are_found_too():
         assert load(table.assign(y=y)).groups.max() == 124
 
 
+def test_dates_left_as_text_in_a_frame_are_named_as_such():
+    days = pd.date_range("2020-01-01", periods=200)
+    table = noise("binary").assign(when=days.astype(str), code=[f"A{n}" for n in range(200)])
+    assert [note for note in load(table).notes if "pd.to_datetime" in note] == [
+        "'when' seems to hold dates as text. To use them, convert it first, as with pd.to_datetime."
+    ]
+    assert "when" in load(table.assign(when=pd.to_datetime(table["when"]))).features
+
+
 def test_keep_makes_an_identifier_an_ordinary_feature():
     data = load(TABLES / "repeated_subjects.csv", keep="subject_id")
     assert (data.groups, "subject_id" in data.features) == (None, True)

@@ -11,6 +11,7 @@ from parity.data.target import read_target, refuse_unusable_classes
 from parity.errors import InputError
 from parity.options import Options, PreparedOptions
 from parity.read.columns import ColumnReader
+from parity.read.dates import look_like_dates
 from parity.read.kinds import as_plain, kind_of, plain_table
 from parity.read.source import Source, read_table
 from parity.read.table import Table
@@ -158,6 +159,11 @@ def _assemble(
                 )
         if reason:
             left_out[name] = reason
+            if table.is_typed and kind_of(column) == "text" and look_like_dates(column.dropna()):
+                reader.notes.append(
+                    f"{name!r} seems to hold dates as text. To use them, convert it first, as "
+                    "with pd.to_datetime."
+                )
             continue
         if kind_of(column) == "factor" and name not in categorical:
             reader.refuse_case_twins(column)

@@ -25,13 +25,21 @@ def from_days(days: pd.Series) -> pd.Series:
     return (days * 86_400e6).round().astype("datetime64[us]")
 
 
+def look_like_dates(texts: pd.Series) -> bool:
+    return bool(_sample(texts).str.match(_LOOKS_LIKE_A_DATE).mean() >= 0.5)
+
+
+def _sample(texts: pd.Series) -> pd.Series:
+    return texts.iloc[:: 1 + len(texts) // _SAMPLE]
+
+
 def readings(texts: pd.Series, given_format: str | None) -> dict[str, Floats]:
     """By format, each different way to read the most texts as dates; NaN where it fails."""
     texts = texts.str.removesuffix(" UTC").replace(["now", "today"], "")  # pandas reads the clock
-    sample = texts.iloc[:: 1 + len(texts) // _SAMPLE]
+    sample = _sample(texts)
     if given_format and not np.isnan(_parse(sample, given_format)).all():
         return {given_format: _parse(texts, given_format)}
-    if sample.str.match(_LOOKS_LIKE_A_DATE).mean() < 0.5:
+    if not look_like_dates(texts):
         return {}
     formats = ["ISO8601", *_MONTHS, *(day + time for day in _DAYS for time in _TIMES)]
     plausible = [form for form in formats if np.isnan(_parse(sample, form)).mean() < 0.5]
