@@ -116,7 +116,7 @@ def honest_tables():
     )
 
 
-@pytest.mark.parametrize("table", honest_tables())
+@pytest.mark.parametrize("table", list(honest_tables()))
 def test_an_honest_table_keeps_its_columns_and_folds(table):
     data = load(table)
     assert (data.groups, data.left_out) == (None, {})
