@@ -71,7 +71,7 @@ def measure(make: Maker, rows: int, tables: int) -> dict[str, Any]:
         found[f"{name}: gain"] = f"{gain / margin:+.2f}"
         found |= {f"{name}: {fact}": count for fact, count in zip(FACTS, counts, strict=True)}
     used = losses[[result.use for result in results]].mean()
-    return found | {"Lost": round((used - losses.min()) / margin, 2)}
+    return found | {"Lost": abs(round((used - losses.min()) / margin, 2))}
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 import parity
 from benchmarks.kinds import SIMULATED, bend
 from benchmarks.verdicts import checked
+from parity.wording import significant
 from tests.support import MIXED, QUICK, make_table, real_table, run_parity
 
 ONCE = {"repeats": 1, "jobs": 1, **QUICK}
@@ -57,6 +58,15 @@ def test_it_rarely_says_helps_where_there_is_no_gain(kind):
 def test_it_says_helps_where_there_is_a_gain():
     results = [checked(bend, 2000, seed, repeats=1, folds=5) for seed in range(3)]
     assert {(result.verdict, result.use) for result in results} == {("helps", "stack")}
+
+
+def test_the_report_gives_the_scores_that_the_gains_compare_and_one_model_needs_no_blend():
+    recipe = parity.Stack([("lm", parity.RGlm(family="lm"))], parity.RGlm(family="lm"))
+    result = parity.check(make_table(60, classes=()), "y", recipe=recipe, metric="r2", jobs=1)
+    pooled = {name: model.pooled for name, model in result.models.items()}
+    assert result.differences["lm"].mean == pytest.approx(pooled["stack"] - pooled["lm"])
+    assert f"over all the rows: stack {significant(pooled['stack'])}," in result.to_markdown()
+    assert result.verdicts["blend"] == "no-gain"
 
 
 def test_it_says_when_nothing_beats_guessing():

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from parity.checking.verdict import Finding, decide, growth_to_settle
 from parity.evaluation.ceiling import blend_ceiling
-from parity.evaluation.intervals import Gain, Pairing
+from parity.evaluation.gain import Gain
+from parity.evaluation.intervals import Pairing
 from parity.evaluation.metrics import METRICS, Scored, mean_cost
 from parity.evaluation.predictions import Predicted, Predictions
 
@@ -155,10 +157,53 @@ def test_fewer_false_alarms_settle_nothing_while_one_miss_would_cost_more():
     assert gain.difference().low < -0.1
 
 
-def test_the_size_that_would_settle_it_does_so_four_times_in_five():
-    random, now = np.random.default_rng(0), Gain(0.012, 0.015, 999)
-    growth = growth_to_settle(Finding("inconclusive", "one", {"one": now}), 0.02)
-    error = now.error / np.sqrt(growth)
-    later = random.normal(random.normal(now.mean, now.error, 2000), error)
-    verdicts = [decide({"one": Gain(mean, error, 999)}, 0.02).verdict for mean in later]
-    assert verdicts.count("inconclusive") / 2000 == pytest.approx(0.2, abs=0.03)
+def test_the_size_that_would_settle_it_does_so_four_times_in_five_at_the_worst_true_gain():
+    random, now = np.random.default_rng(0), Gain(0.012, 0.015, 99_999)
+    error = now.error_at(growth_to_settle(Finding("inconclusive", "one", {"one": now}), 0.02))
+
+    def unsettled(truth):
+        later = [Gain(mean, error, 999) for mean in random.normal(truth, error, 2000)]
+        return np.mean([decide({"one": own}, 0.02).verdict == "inconclusive" for own in later])
+
+    assert max(map(unsettled, [0, 0.005, 0.011, 0.015, 0.02])) == pytest.approx(0.2, abs=0.03)
+
+
+def called_at(rows, places):
+    labels = np.isin(rows, places) * 1
+    return Predicted(1.0 * labels, np.eye(2)[labels])
+
+
+def test_a_wary_models_precision_is_not_marked_down_for_the_folds_in_which_it_calls_nothing():
+    rows = np.arange(3000)
+    real = (rows % 10 == 0) * 1
+    called = {"wary": rows[:600:10], "bold": rows[rows % 10 < 3], "guess": []}
+    made = {name: called_at(rows, places) for name, places in called.items()}
+    table = Predictions(rows, 0 * rows, rows // 300, real, 0 * rows + 1.0, made)
+    paired = Pairing(table, METRICS["precision"], "guess", 1 / 9, rows)
+    assert paired.scores["wary"].mean() < paired.scores["bold"].mean()
+    assert paired.gain("wary", "bold").mean == pytest.approx(1 - 1 / 3)
+    assert paired.gain("wary", "bold").difference().low > 0.6
+
+
+@pytest.mark.parametrize("metric", ["precision", "recall", "macro-f1"])
+def test_a_handful_of_positives_settles_nothing_however_many_rows_agree(metric):
+    rows = np.arange(3000)
+    made = dict.fromkeys(["one", "other"], called_at(rows, rows[::300])) | {
+        "guess": called_at(rows, [])
+    }
+    table = Predictions(rows, 0 * rows, rows // 300, (rows % 300 == 0) * 1, 0 * rows + 1.0, made)
+    gain = Pairing(table, METRICS[metric], "guess", 1 / 9, rows).gain("one", "other")
+    assert decide({"other": gain}, 0.01).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("metric", ["r2", "rmse", "mae"])
+def test_gains_compare_scores_over_all_the_rows_with_their_weights(metric):
+    random, rows = np.random.default_rng(0), np.arange(100)
+    real, weights = random.lognormal(size=(2, 100))
+    made = {"mean": Predicted(0 * real + real.mean()), "median": Predicted(0 * real + 1)}
+    table = Predictions(rows, 0 * rows, rows // 10, real, weights, made)
+    score = {"r2": r2_score, "rmse": root_mean_squared_error, "mae": mean_absolute_error}[metric]
+    ours, theirs = (score(real, own.values, sample_weight=weights) for own in made.values())
+    gain = Pairing(table, METRICS[metric], "mean", 1 / 9, rows).gain("mean", "median")
+    assert gain.mean == pytest.approx(ours - theirs if metric == "r2" else theirs - ours)
+    assert gain.freedom + 1 == pytest.approx(weights.sum() ** 2 / (weights**2).sum())

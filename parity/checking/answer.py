@@ -1,7 +1,7 @@
 """A ruling in words."""
 
 from parity.checking.plan import BLEND, STACK
-from parity.checking.verdict import Ruling, growth_to_settle
+from parity.checking.verdict import Ruling, growth_to_settle, spoken
 from parity.evaluation.metrics import Metric
 
 _OPENINGS = {
@@ -16,7 +16,7 @@ _DOINGS = {STACK: "stacking", BLEND: "blending"}
 def in_words(ruling: Ruling, metric: Metric, size: int, unit: str) -> str:
     """`size` counts the rows, or the groups."""
     sentences = [_finding(ruling, name, metric, size, unit) for name in ruling.findings]
-    use, best = (f"the {name}" if name in _DOINGS else name for name in (ruling.use, ruling.best))
+    use, best = spoken(ruling.use), spoken(ruling.best)
     reason = "it scores best, and no cheaper model is within half a margin"
     if ruling.use != ruling.best:
         behind = metric.gain_text(ruling.shortfall, sign=False, unit=True)
@@ -45,7 +45,7 @@ def _finding(ruling: Ruling, name: str, metric: Metric, size: int, unit: str) ->
         growth := growth_to_settle(finding, ruling.margin)
     ):
         needed = float(f"{size * growth:.2g}")
-        bound += f"; about {needed:,.0f} {unit}s would settle it four times in five"
+        bound += f"; about {needed:,.0f} {unit}s would settle it at least four times in five"
     scale = f"in {metric.title}, " * (name == STACK)
     standing = f"{amount(abs(gain.mean))} {'ahead of' if gain.mean > 0 else 'behind'}"
     return (

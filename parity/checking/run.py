@@ -140,7 +140,7 @@ def _pairings(
         for name, metric in metrics_for(bool(data.classes)).items()
     }
     if brier := paired.get("brier"):
-        paired[SKILL] = replace(brier, metric=brier_skill(float(np.nanmean(brier.scores[GUESS]))))
+        paired[SKILL] = replace(brier, metric=brier_skill(brier.pooled[GUESS]))
         if options.cost_ratio:
             paired[COST] = replace(brier, metric=mean_cost(options.cost_ratio))
     return paired
@@ -165,5 +165,6 @@ def _model(
         score=means[metric],
         folds=[None if np.isnan(score) else score for score in scores[metric].tolist()],
         scores=means,
+        pooled=paired[metric].pooled[name],
         confusion=confusion_matrix(first.real, labels, classes).tolist() if classes else None,
     )

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import chdtri, ndtri
 
 from parity.checking.plan import BLEND, GUESS, STACK
 from parity.errors import InputError
 from parity.evaluation.ceiling import blend_ceiling
-from parity.evaluation.intervals import Gain, Pairing
+from parity.evaluation.gain import Gain
+from parity.evaluation.intervals import Pairing
 from parity.results.check import Difference, Verdict
 
 _POWER = 0.8
@@ -51,24 +52,31 @@ def rule(paired: Pairing, singles: list[str], margin: float | None, usual_margin
             "Use other folds, or another --metric."
         )
     sign = -1 if paired.metric.is_loss else 1
-    merits = {n: sign * float(np.nanmean(paired.scores[n])) for n in [*gains[STACK], BLEND, STACK]}
+    merits = {n: sign * paired.pooled[n] for n in [*gains[STACK], BLEND, STACK]}
     by_cost = [*sorted(gains[STACK], key=lambda name: -merits[name]), BLEND, STACK]
     if margin is None:
         margin = usual_margin * (-merits[by_cost[0]] if paired.metric.is_loss else 1)
     best = max(by_cost, key=merits.__getitem__)
     use = next(name for name in by_cost if merits[name] >= merits[best] - margin / 2)
 
-    ceiling = blend_ceiling(paired, by_cost[:-2])
-    gains[BLEND][by_cost[0]] = gains[BLEND][by_cost[0]]._replace(ceiling=ceiling)
+    closest = gains[BLEND][by_cost[0]]._replace(ceiling=blend_ceiling(paired, by_cost[:-2]))
+    # The blend of one model is that model, on any rows.
+    gains[BLEND][by_cost[0]] = closest if len(singles) > 1 else Gain(0, 0, closest.freedom)
     findings, caveats = {name: decide(own, margin) for name, own in gains.items()}, []
     if _say_one_class_only(paired, by_cost):
         findings = {n: Finding("inconclusive", by_cost[0], own) for n, own in gains.items()}
         caveats.append("Every model predicts the same one class for all rows.")
-    if merits[use] < sign * np.nanmean(paired.scores[GUESS]):
-        caveats.append(f"Warning: even {use} scores worse than always guessing the same answer.")
+    if merits[use] < sign * paired.pooled[GUESS]:
+        caveats.append(
+            f"Warning: even {spoken(use)} scores worse than always guessing the same answer."
+        )
     elif not any((lead := paired.gain(n, GUESS)) and lead.difference().low > 0 for n in by_cost):
         caveats.append("No model clearly beats always guessing the same answer.")
     return Ruling(findings, margin, use, best, merits[best] - merits[use], caveats)
+
+
+def spoken(model: str) -> str:
+    return f"the {model}" if model in (STACK, BLEND) else model
 
 
 def decide(gains: dict[str, Gain], margin: float) -> Finding:
@@ -92,14 +100,13 @@ def _say_one_class_only(paired: Pairing, names: list[str]) -> bool:
 
 
 def growth_to_settle(finding: Finding, margin: float) -> float | None:
-    """How many times the data it takes to get an answer four times in five, allowing for how
-    little is known of the gain now."""
+    """How many times the data it takes to get an answer four times in five, even if the true gain
+    lies where that is hardest: midway between what shows as `helps` and as `no-gain`."""
     gain, growths = finding.gains[finding.against], np.geomspace(1.5, 1e4, 200)
-    spread = gain.error * np.sqrt(1 + 1 / growths) + 1e-9 * gain.floor  # never 0
+    # The error is an estimate too, and from a few folds a rough one.
+    gain = gain._replace(error=gain.error * np.sqrt(gain.freedom / chdtri(gain.freedom, _POWER)))
     above = gain.reach(0.025, growths)
     above = np.where(2 * gain.step > above, above / 2, above)  # where its lower bound is 0
     below = margin - gain.reach(0.05 / len(finding.gains), growths) - gain.missed / growths
-    unsettled = ndtr((above - gain.mean) / spread) - ndtr((below - gain.mean) / spread)
-    # The chance can dip before it rises, so take the size from which it stays high enough.
-    is_enough = np.logical_and.accumulate((unsettled <= 1 - _POWER)[::-1])[::-1]
+    is_enough = above - below < 2 * ndtri(1 - _POWER / 2) * gain.error_at(growths)
     return float(growths[is_enough.argmax()]) if is_enough.any() else None

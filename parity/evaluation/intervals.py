@@ -1,51 +1,21 @@
-"""Intervals for the gain of one model over another. docs/judgements.md has the reasons."""
+"""How uncertain the gain of one model over another is. docs/judgements.md has the reasons."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+import pandas as pd
 
+from parity.evaluation.gain import Gain
 from parity.evaluation.metrics import Metric, Scored
 from parity.evaluation.predictions import Predicted, Predictions
 from parity.evaluation.unsteadiness import shared_shift, without_noise
-from parity.results.check import Difference
 from python_impl.arrays import Array, Floats, Integers
 
 # Both were chosen by simulation, so that under 5% of the verdicts are wrong.
 _TABLE_TO_FOLD = 3  # how much more a gain varies from table to table than from fold to fold
 _MISSED_STEPS = 1.5  # times what it costs a blend to learn its weights
-
-
-class Gain(NamedTuple):
-    mean: float
-    error: float
-    freedom: int
-    step: float = 0.0  # for a blend under squared error: its mean squared distance from the rival
-    floor: float = 0.0  # for the error: equal predictions on a few rows must settle nothing
-    missed: float = 0.0  # what such a blend may forgo by a step that chance made too short
-    ceiling: float = np.inf  # what no weights could gain over the best single model
-
-    def reach(self, tail: float, growth: Any = 1) -> Any:
-        """On `growth` times the data."""
-        error = np.maximum(self.error / np.sqrt(growth), self.floor / growth)
-        return error * stdtrit(self.freedom, 1 - tail)
-
-    def difference(self, rivals: int = 1) -> Difference:
-        reach, picked = float(self.reach(0.025)), float(self.reach(0.05 / rivals))
-        most = self.mean + self.missed
-        ceiling = max(self.ceiling, self.mean + self._replace(error=0).reach(0.05 / rivals))
-        adjusted = float(min(most + picked, ceiling))
-        return Difference(self.mean, self._lowest(reach), most + reach, adjusted)
-
-    def _lowest(self, reach: float) -> float:
-        """A blend with less to gain would take a shorter step, and so vary less. Its gain is a
-        square of the slope, so the interval is taken for the slope."""
-        slope = self.mean + self.step
-        if not self.step or slope <= reach:
-            return self.mean - reach
-        return self.mean - min(reach, (slope**2 - (slope - reach) ** 2) / (4 * self.step))
 
 
 @dataclass(frozen=True)
@@ -61,15 +31,40 @@ class Pairing:
     @cached_property
     def scores(self) -> dict[str, Floats]:
         """By model and fold."""
-        folds = list(self.table.by_fold())
-        return {
-            name: np.array([self.metric.score(f.real, f.models[name], f.weights) for f in folds])
-            for name in self.table.models
-        }
+        return self._scores_on(self.table.by_fold())
 
     @cached_property
-    def unit_count(self) -> int:
-        return len(np.unique(self.table.rows if self.units is None else self.units))
+    def pooled(self) -> dict[str, float]:
+        """Over all the rows of a repeat. A ratio or a root is biased on the few rows of a fold."""
+        parts = self.scores if self.metric.is_ranking else self._scores_on(self.table.by_repeat())
+        return {name: float(pd.Series(own).mean()) for name, own in parts.items()}
+
+    @cached_property
+    def _fold_shares(self) -> dict[str, Floats]:
+        """What each fold adds to the pooled score, by the jackknife, as if it were its own."""
+        if self.metric.is_ranking:
+            return self.scores
+        repeats = list(self.table.by_repeat())
+        whole = self._scores_on(repeats)
+        without = self._scores_on(
+            own.take(own.folds != fold) for own in repeats for fold in np.unique(own.folds)
+        )
+        folds = (self.table.folds[-1] + 1) // len(repeats)
+        return {n: folds * whole[n].repeat(folds) - (folds - 1) * without[n] for n in whole}
+
+    def _scores_on(self, parts: Iterable[Predictions]) -> dict[str, Floats]:
+        scores = [
+            [self.metric.score(part.real, made, part.weights) for made in part.models.values()]
+            for part in parts
+        ]
+        return dict(zip(self.table.models, np.transpose(scores), strict=True))
+
+    @cached_property
+    def unit_count(self) -> float:
+        """Kish's: uneven weights or groups count as fewer even ones."""
+        units = self.table.rows if self.units is None else self.units
+        totals = np.bincount(units, self.table.weights)
+        return max(2, 1 / float(((totals / totals.sum()) ** 2).sum()))
 
     @property
     def is_quadratic(self) -> bool:
@@ -79,20 +74,19 @@ class Pairing:
 
     def gain(self, ours: str, theirs: str, is_blend: bool = False) -> Gain | None:
         """By how much `ours` is better, with Nadeau and Bengio's correction for shared rows."""
-        gains = (self.scores[ours] - self.scores[theirs]) * (-1 if self.metric.is_loss else 1)
-        gains = gains[~np.isnan(gains)]
+        mean = (self.pooled[ours] - self.pooled[theirs]) * (-1 if self.metric.is_loss else 1)
         own, other = self.table.models[ours], self.table.models[theirs]
-        by_rows = self.metric.by_row and self.units is not None
-        # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
-        freedom = (self.unit_count if by_rows else len(gains) // (self.table.repeats[-1] + 1)) - 1
-        if freedom < 1 or not len(gains):
+        if np.isnan(mean):
             return None
-        guess = np.nanmean(self.scores[self.guess])
-        worst = max(abs(guess if self.metric.is_loss else 1 - guess), self.metric.worst_row)
-        gain = Gain(float(gains.mean()), 0, int(freedom), floor=float(worst / self.unit_count))
-        if not by_rows:
+        gain = Gain(mean, 0, self.unit_count - 1, floor=self._floor(ours, theirs))
+        if not self.metric.by_row or self.units is None:
+            gains = self._fold_shares[ours] - self._fold_shares[theirs]
+            gains = gains[~np.isnan(gains)]
+            # Repeats reuse the rows, so they add no degrees of freedom; nor do unscored folds.
+            if (freedom := len(gains) // (self.table.repeats[-1] + 1) - 1) < 1:
+                return None
             variance = (1 / len(gains) + self.test_to_train) * gains.var(ddof=1)
-            return gain._replace(error=float(np.sqrt(variance)))
+            return gain._replace(error=float(np.sqrt(variance)), freedom=int(freedom))
 
         rate = self.rate(own, other)
         variance = rate**2 * self.variance(self.by_row(own) - self.by_row(other))
@@ -137,6 +131,14 @@ class Pairing:
         repeats, folds = self.table.repeats[-1] + 1, self.table.folds[-1] + 1
         correction = (1 + folds * self.test_to_train) / repeats
         return float(correction * (by_unit**2).sum() * units / (units - 1))
+
+    def _floor(self, *names: str) -> float:
+        first, guess = next(self.table.by_repeat()), self.pooled[self.guess]
+        worst = max(abs(guess if self.metric.is_loss else 1 - guess), self.metric.worst_row)
+        scored = [
+            Scored(first.real, first.models[n], first.weights) for n in {*names} - {self.guess}
+        ]
+        return max([worst / self.unit_count, *map(self.metric.one_row, scored)])
 
     def _unsteadiness(self, own: Predicted, other: Predicted) -> float:
         """From fold to fold. Among the real targets' noise, only a gross one would show."""

@@ -43,6 +43,8 @@ class Metric:
     needs_probabilities: bool = False
     is_squared_error: bool = False  # which a blend's weights minimise
     worst_row: float = 0  # a loss so large and so rare that a small table may show none
+    one_row: Callable[[Scored], float] = lambda _: 0  # how far a ratio of few rows moves with one
+    is_ranking: bool = False  # which rows that different fits have scored would spoil
 
     @np.errstate(invalid="ignore", divide="ignore")
     def score(self, real: Array, made: Predicted, weights: Floats | None = None) -> float:
@@ -101,6 +103,19 @@ def _recall(rows: Scored) -> float:
     return _class_mean(right / actual, actual)
 
 
+def _one_row_among(actual_share: float) -> Callable[[Scored], float]:
+    """For a ratio whose denominator takes this share from a class's rows, and the rest from those
+    that are given the class."""
+
+    def one_row(rows: Scored) -> float:
+        _, actual, called = _tallies(rows._replace(weights=rows.weights / rows.weights.mean()))
+        counts = actual_share * actual + (1 - actual_share) * called
+        scored = counts[1:] if len(counts) == 2 and actual_share in (0, 1) else counts[actual > 0]
+        return float(1 / (len(scored) * (1 + scored.min())))
+
+    return one_row
+
+
 def _by_ranking(of_steps: Callable[[Array, Array], float]) -> Callable[[Scored], float]:
     """`of_steps` gets the weight of the class, and of the others, at each score from the top."""
 
@@ -157,15 +172,15 @@ METRICS = {
     "brier": Metric(
         "Brier score", _brier_scores, is_loss=True, needs_probabilities=True, is_squared_error=True
     ),
-    "macro-f1": Metric("macro-F1", whole=_macro_f1, in_points=True),
+    "macro-f1": Metric("macro-F1", whole=_macro_f1, one_row=_one_row_among(0.5), in_points=True),
     "accuracy": Metric(
         "accuracy", lambda rows: 1.0 * (rows.real == rows.made.values), in_points=True
     ),
-    "precision": Metric("precision", whole=_precision, in_points=True),
-    "recall": Metric("recall", whole=_recall, in_points=True),
-    "auc": Metric("AUC", whole=_by_ranking(_auc), in_points=True),
+    "precision": Metric("precision", whole=_precision, one_row=_one_row_among(0), in_points=True),
+    "recall": Metric("recall", whole=_recall, one_row=_one_row_among(1), in_points=True),
+    "auc": Metric("AUC", whole=_by_ranking(_auc), is_ranking=True, in_points=True),
     "average-precision": Metric(
-        "average precision", whole=_by_ranking(_average_precision), in_points=True
+        "average precision", whole=_by_ranking(_average_precision), is_ranking=True, in_points=True
     ),
     "log-loss": Metric("log loss", _log_losses, is_loss=True, needs_probabilities=True),
     "rmse": Metric(

@@ -50,6 +50,12 @@ class Predictions:
         )
 
     def by_fold(self) -> Iterator[Self]:
-        starts = np.flatnonzero(np.diff(self.folds, prepend=-1)).tolist()
+        return self._runs_of(self.folds)
+
+    def by_repeat(self) -> Iterator[Self]:
+        return self._runs_of(self.repeats)
+
+    def _runs_of(self, numbers: Integers) -> Iterator[Self]:
+        starts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
         for start, stop in zip(starts, [*starts[1:], None], strict=True):
             yield self.take(slice(start, stop))

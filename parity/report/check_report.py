@@ -116,7 +116,18 @@ def _scores(result: CheckResult) -> Section:
         ),
     ]
     more = [table("Further scores", rest)] if rest else []
-    return Section("Scores", [table("Means over the folds", main), legend], [*more, *evidence])
+    summary = [table("Means over the folds", main), legend, *_pooled(result)]
+    return Section("Scores", summary, [*more, *evidence])
+
+
+def _pooled(result: CheckResult) -> list[Block]:
+    """Where it shows that the gains are not differences between means over the folds."""
+    metric = METRICS[result.metric]
+    models = {n: m for n, m in result.models.items() if m.role != "extra" and m.pooled is not None}
+    if all(metric.text(model.pooled) == metric.text(model.score) for model in models.values()):
+        return []
+    scores = ", ".join(f"{name} {metric.text(model.pooled)}" for name, model in models.items())
+    return [Text(f"The gains compare {metric.title} over all the rows: {scores}.")]
 
 
 def _makeup(result: CheckResult) -> Section:

@@ -15,6 +15,7 @@ class Model:
     folds: list[float | None]
     scores: dict[str, float | None]
     confusion: list[list[int]] | None  # real by predicted, in the first repeat
+    pooled: float | None = None  # the deciding metric over all the rows, which gains compare
 
 
 @dataclass(frozen=True)
