@@ -42,8 +42,21 @@ class ScikitLearnStack(Stack):
             estimator, "predict_proba"
         )
         if self.output == "own-scale" or (self.output == "auto" and has_only_margins):
-            return np.asarray(estimator.decision_function(X))
+            return _margins(model, X)
         return super()._output(model, X, predictions)
+
+
+def _margins(model: Fitted, X: Any) -> Array:
+    """A class that the model's training rows lacked gets each row's least margin."""
+    if len(model.classes_seen) == 1:  # a constant stands in for the model
+        return model.probabilities(X)[:, int(model.class_count == 2) :] - 0.5
+    margins = np.asarray(model.estimator.decision_function(X))
+    if len(model.classes_seen) == model.class_count:
+        return margins
+    margins = margins if margins.ndim > 1 else np.outer(margins, [-1, 1])
+    every = margins.min(axis=1, keepdims=True).repeat(model.class_count, axis=1)
+    every[:, model.classes_seen] = margins
+    return np.asarray(every)
 
 
 def as_stack(given: Any) -> Any:

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn import ensemble
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.naive_bayes import GaussianNB
@@ -18,6 +18,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeRegressor
 
 import parity
+from python_impl.from_sklearn import as_stack
 from tests.support import make_table
 
 ONCE = {"repeats": 1, "folds": 3, "jobs": 1, "progress": False}
@@ -123,3 +124,14 @@ def test_members_see_scikit_learns_order_of_the_classes_whichever_is_positive():
     )
     ours = parity.fit(table, "y", recipe=theirs, progress=False, jobs=1)
     assert_allclose(ours.predict_proba(X), theirs.fit(X, table["y"]).predict_proba(X), atol=1e-9)
+
+
+@pytest.mark.parametrize("first", [["b", "c", "d"], ["a", "d"], ["c"]])
+def test_margins_keep_their_columns_where_an_inner_fold_lacks_classes(first):
+    y = np.array([*first * 20, *"abcd" * 20])
+    X, early = np.eye(4)[np.searchsorted([*"abcd"], y)], 20 * len(first)
+    cv = [(np.arange(early), np.arange(early, early + 40))]
+    cv.append((np.arange(early + 40), np.arange(early + 40, len(y))))
+    stack = as_stack(ensemble.StackingClassifier([("ridge", RidgeClassifier())], cv=cv)).fit(X, y)
+    known = np.isin(y, first) & (np.arange(len(y)) >= early)
+    assert (stack.classes_[stack.training_outputs_[known].argmax(axis=1)] == y[known]).all()
