@@ -185,13 +185,15 @@ def test_a_wary_models_precision_is_not_marked_down_for_the_folds_in_which_it_ca
     assert paired.gain("wary", "bold").difference().low > 0.6
 
 
-@pytest.mark.parametrize("metric", ["precision", "recall", "macro-f1"])
-def test_a_handful_of_positives_settles_nothing_however_many_rows_agree(metric):
+@pytest.mark.parametrize("weight", [1, 1000])
+@pytest.mark.parametrize("metric", ["precision", "recall", "macro-f1", "auc", "average-precision"])
+def test_a_handful_of_positives_settles_nothing_however_many_rows_agree(metric, weight):
     rows = np.arange(3000)
     made = dict.fromkeys(["one", "other"], called_at(rows, rows[::300])) | {
         "guess": called_at(rows, [])
     }
-    table = Predictions(rows, 0 * rows, rows // 300, (rows % 300 == 0) * 1, 0 * rows + 1.0, made)
+    real = (rows % 300 == 0) * 1
+    table = Predictions(rows, 0 * rows, rows // 300, real, np.where(real, weight, 1.0), made)
     gain = Pairing(table, METRICS[metric], "guess", 1 / 9, rows).gain("one", "other")
     assert decide({"other": gain}, 0.01).verdict == "inconclusive"
 

@@ -60,12 +60,13 @@ def rule(paired: Pairing, singles: list[str], margin: float | None, usual_margin
     use = next(name for name in by_cost if merits[name] >= merits[best] - margin / 2)
 
     closest = gains[BLEND][by_cost[0]]._replace(ceiling=blend_ceiling(paired, by_cost[:-2]))
-    # The blend of one model is that model, on any rows.
-    gains[BLEND][by_cost[0]] = closest if len(singles) > 1 else Gain(0, 0, closest.freedom)
+    gains[BLEND][by_cost[0]] = closest
     findings, caveats = {name: decide(own, margin) for name, own in gains.items()}, []
     if _say_one_class_only(paired, by_cost):
         findings = {n: Finding("inconclusive", by_cost[0], own) for n, own in gains.items()}
         caveats.append("Every model predicts the same one class for all rows.")
+    if len(singles) == 1:  # the blend is that model, on any rows
+        findings[BLEND] = Finding("no-gain", singles[0], {singles[0]: Gain(0.0, 0.0, 1)})
     if merits[use] < sign * paired.pooled[GUESS]:
         caveats.append(
             f"Warning: even {spoken(use)} scores worse than always guessing the same answer."

@@ -103,14 +103,16 @@ def _recall(rows: Scored) -> float:
     return _class_mean(right / actual, actual)
 
 
-def _one_row_among(actual_share: float) -> Callable[[Scored], float]:
+def _one_row_among(actual_share: float, both_of_two: bool = False) -> Callable[[Scored], float]:
     """For a ratio whose denominator takes this share from a class's rows, and the rest from those
-    that are given the class."""
+    that are given the class. Uneven weights count as fewer rows, by Kish's formula."""
 
     def one_row(rows: Scored) -> float:
-        _, actual, called = _tallies(rows._replace(weights=rows.weights / rows.weights.mean()))
+        weights = rows.weights / rows.weights.max()
+        sums, squares = (np.array(_tallies(rows._replace(weights=weights**p))) for p in (1, 2))
+        _, actual, called = sums**2 / np.where(squares > 0, squares, 1)
         counts = actual_share * actual + (1 - actual_share) * called
-        scored = counts[1:] if len(counts) == 2 and actual_share in (0, 1) else counts[actual > 0]
+        scored = counts[1:] if len(counts) == 2 and not both_of_two else counts[actual > 0]
         return float(1 / (len(scored) * (1 + scored.min())))
 
     return one_row
@@ -172,15 +174,27 @@ METRICS = {
     "brier": Metric(
         "Brier score", _brier_scores, is_loss=True, needs_probabilities=True, is_squared_error=True
     ),
-    "macro-f1": Metric("macro-F1", whole=_macro_f1, one_row=_one_row_among(0.5), in_points=True),
+    "macro-f1": Metric(
+        "macro-F1", whole=_macro_f1, one_row=_one_row_among(0.5, both_of_two=True), in_points=True
+    ),
     "accuracy": Metric(
         "accuracy", lambda rows: 1.0 * (rows.real == rows.made.values), in_points=True
     ),
     "precision": Metric("precision", whole=_precision, one_row=_one_row_among(0), in_points=True),
     "recall": Metric("recall", whole=_recall, one_row=_one_row_among(1), in_points=True),
-    "auc": Metric("AUC", whole=_by_ranking(_auc), is_ranking=True, in_points=True),
+    "auc": Metric(
+        "AUC",
+        whole=_by_ranking(_auc),
+        one_row=_one_row_among(1, both_of_two=True),
+        is_ranking=True,
+        in_points=True,
+    ),
     "average-precision": Metric(
-        "average precision", whole=_by_ranking(_average_precision), is_ranking=True, in_points=True
+        "average precision",
+        whole=_by_ranking(_average_precision),
+        one_row=_one_row_among(1),
+        is_ranking=True,
+        in_points=True,
     ),
     "log-loss": Metric("log loss", _log_losses, is_loss=True, needs_probabilities=True),
     "rmse": Metric(
