@@ -36,16 +36,19 @@ class Pairing:
     @cached_property
     def pooled(self) -> dict[str, float]:
         """Over all the rows of a repeat. A ratio or a root is biased on the few rows of a fold."""
-        parts = self.scores if self.metric.is_ranking else self._scores_on(self.table.by_repeat())
+        parts = self.scores if self.metric.is_ranking else self._repeat_scores
         return {name: float(pd.Series(own).mean()) for name, own in parts.items()}
+
+    @cached_property
+    def _repeat_scores(self) -> dict[str, Floats]:
+        return self._scores_on(self.table.by_repeat())
 
     @cached_property
     def _fold_shares(self) -> dict[str, Floats]:
         """What each fold adds to the pooled score, by the jackknife, as if it were its own."""
         if self.metric.is_ranking:
             return self.scores
-        repeats = list(self.table.by_repeat())
-        whole = self._scores_on(repeats)
+        repeats, whole = list(self.table.by_repeat()), self._repeat_scores
         without = self._scores_on(
             own.take(own.folds != fold) for own in repeats for fold in np.unique(own.folds)
         )
