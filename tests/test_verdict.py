@@ -83,13 +83,18 @@ def blend_intervals(signal):
         made = {"one": Predicted(0 * real), "blend": Predicted(weights[folds] * added)}
         table = Predictions(rows, folds // 10, folds, real, np.ones(900), made)
         gain = Pairing(table, METRICS["rmse"], "one", 1 / 9, rows).gain("blend", "one", True)
-        bounds.append([gain.difference(2).low, gain.difference(2).adjusted_high])
+        difference = gain.difference(2)
+        assert difference.low < gain.mean
+        bounds.append([difference.low, difference.adjusted_high])
     return 2 * 270 * np.array(bounds).T
 
 
-def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_gain():
-    # A weight that cannot fall under 0 breaks even at 0.84.
-    assert np.mean(blend_intervals(0.84)[0] > 0) <= 0.025
+@pytest.mark.parametrize(("signal", "least", "most"), [(0.84, 0, 0.025), (5, 0.8, 1)])
+def test_a_blend_is_seldom_said_to_help_where_learning_its_weight_costs_all_its_gain(
+    signal, least, most
+):
+    """A weight that cannot fall under 0 breaks even at 0.84. At 1 it truly gains a little."""
+    assert least <= np.mean(blend_intervals(signal)[0] > 0) <= most
 
 
 def test_a_blend_with_a_small_gain_is_often_said_to_help_and_seldom_to_gain_less():
@@ -158,7 +163,7 @@ def test_fewer_false_alarms_settle_nothing_while_one_miss_would_cost_more():
 
 
 def test_the_size_that_would_settle_it_does_so_four_times_in_five_at_the_worst_true_gain():
-    random, now = np.random.default_rng(0), Gain(0.012, 0.015, 99_999)
+    random, now = np.random.default_rng(0), Gain(0.012, 0.015, 999)
     error = now.error_at(growth_to_settle(Finding("inconclusive", "one", {"one": now}), 0.02))
 
     def unsettled(truth):
